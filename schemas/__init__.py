@@ -1,0 +1,1 @@
+"""Every contract: messages, detections and settings."""
