@@ -1,0 +1,1 @@
+"""Learning from labelled files, and measuring what was learnt."""

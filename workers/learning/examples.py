@@ -1,0 +1,115 @@
+"""Labelled examples, read from a table or from folders named for their label."""
+
+import csv
+import hashlib
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from pydantic import Json, ValidationError
+
+from schemas.errors import UsageError
+from schemas.limits import MAX_TEXT_CHARACTERS
+from schemas.values import Frozen, explain, storable
+
+TABLES = ("manifest.csv", "data.csv")
+
+_NEGATIVE = re.compile(
+    r"0|0\.0|false|negatives?|editorial|harmless|no|(not?|non)[-_ ].+|(not|non)(sm|se|ad).*"
+)
+_POSITIVE = re.compile(r"1|1\.0|true|positives?|yes|ads?|adverts?|advertisements?|sexis[tm]|smoking|tobacco")
+
+
+class Example(Frozen):
+    """A file, a text or both, with what is known to be true of it."""
+
+    path: Path | None = None
+    text: str | None = None
+    label: bool | None = None
+    """None when nobody has said."""
+    spans: tuple[tuple[int, int], ...] | None = None
+    """Where the text's terms start and end, in characters. None when not marked."""
+    seconds: tuple[tuple[float, float], ...] | None = None
+    """Where the video's positive stretches start and end. None when only the whole clip is labelled."""
+    columns: Mapping[str, str] = {}
+    """The example's row as written, with `set` (its folder's name) and `half` (`fit` or `left-out`)."""
+
+
+class _Marks(Frozen):
+    terms: Json[list[tuple[int, int] | tuple[int, int, str]]] | None
+    seconds: Json[list[tuple[float, float]]] | None
+
+
+def read_examples(data: Path) -> list[Example]:
+    """Read a CSV table, a folder that holds one of `TABLES`, or a folder of folders named for their label.
+
+    A label that is neither positive nor negative, such as a class name, is left in `columns` alone.
+    """
+    data = data.resolve()
+    table = next((path for path in (data, *(data / name for name in TABLES)) if path.is_file()), None)
+    try:
+        examples = list(_read_table(table) if table else _read_folders(data))
+    except OSError as error:
+        raise UsageError(
+            f"{error.filename}: {error.strerror}; give a labelled folder or a CSV file"
+        ) from error
+    except (UnicodeDecodeError, csv.Error) as error:
+        raise UsageError(f"{data}: holds a table or text that is not UTF-8; save it as that") from error
+    if not examples:
+        raise UsageError(f"{data}: holds no examples; add a manifest.csv, or folders named `yes` and `no`")
+    return examples
+
+
+def half_of(name: str) -> str:
+    """Split a set by a file's name or a text alone, so that the halves stay put as the set grows."""
+    return "left-out" if hashlib.sha256(name.encode(errors="replace")).digest()[0] % 2 else "fit"
+
+
+def _read_table(table: Path) -> Iterator[Example]:
+    csv.field_size_limit(MAX_TEXT_CHARACTERS)
+    name = table.parent.name if table.name in TABLES else table.stem
+    with table.open(encoding="utf-8-sig", newline="") as lines:
+        rows = csv.DictReader(lines, restval="")
+        if not {"path", "text"} & set(rows.fieldnames or ()):
+            raise UsageError(f"{table}: needs a column named `path` or `text`")
+        for number, row in enumerate(rows, 1):
+            try:
+                yield _read_row({"set": name, **row}, table.parent)
+            except ValueError as error:
+                reason = explain(error) if isinstance(error, ValidationError) else error
+                raise UsageError(f"{table}, row {number}: {reason}") from error
+
+
+def _read_row(row: dict[str, str], folder: Path) -> Example:
+    if None in row:
+        raise ValueError("has more cells than there are columns; put quotes round cells with commas")
+    path = folder / row["path"] if row.get("path") else None
+    if path and not path.is_file():
+        raise ValueError(f"there is no file {path}; paths start at the table's folder")
+    marks = _Marks.model_validate({name: row.get(name) or None for name in _Marks.model_fields})
+    return Example(
+        path=path,
+        text=storable(row["text"]) if "text" in row else None,
+        label=_read_label(row.get("label", "")),
+        spans=None if marks.terms is None else tuple(term[:2] for term in marks.terms),
+        seconds=None if marks.seconds is None else tuple(marks.seconds),
+        columns={"half": half_of(path.name if path else row.get("text", "")), **row},
+    )
+
+
+def _read_folders(data: Path) -> Iterator[Example]:
+    for folder in sorted(path for path in data.iterdir() if path.is_dir() and path.name[0] != "."):
+        label = _read_label(folder.name)
+        if label is None:
+            raise UsageError(f"{folder}: its name is no label; call it `yes` or `no`, or add a manifest.csv")
+        for path in sorted(path for path in folder.rglob("[!.]*") if path.is_file()):
+            text = storable(path.read_text("utf-8-sig")) if path.suffix.lower() == ".txt" else None
+            columns = {"set": data.name, "half": half_of(path.name), "label": str(int(label))}
+            yield Example(path=path if text is None else None, text=text, label=label, columns=columns)
+
+
+def _read_label(word: str) -> bool | None:
+    word = word.strip().lower()
+    if _POSITIVE.fullmatch(word):
+        return True
+    return False if _NEGATIVE.fullmatch(word) else None
