@@ -1,0 +1,17 @@
+"""Encode once, ask many questions: the embeddings that every picture detector shares."""
+
+from schemas.models import ModelSettings
+from workers.encoders.backbones import CLIP, SIGLIP
+from workers.encoders.images import ImageEncoder
+from workers.encoders.multilingual import MultilingualEncoder
+
+__all__ = ["Encoders", "ImageEncoder"]
+
+
+class Encoders:
+    """One of each encoder. Nothing is downloaded, built or loaded until it is used."""
+
+    def __init__(self, settings: ModelSettings) -> None:
+        self.clip = ImageEncoder("clip", CLIP, 512, settings)
+        self.siglip = ImageEncoder("siglip", SIGLIP, 768, settings)
+        self.multilingual = MultilingualEncoder(settings)

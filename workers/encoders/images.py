@@ -1,0 +1,77 @@
+"""Pictures and prompts as unit vectors in one model's space."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pydantic import JsonValue
+
+from schemas.models import ModelSettings
+from workers.encoders.backbones import Backbone
+from workers.encoders.int8_backend import Int8Backend, int8_recipe
+from workers.encoders.openvino import resolve_backend
+from workers.encoders.pixels import PREPROCESSING, Backend, squash
+from workers.picture import Picture, Vectors
+
+if TYPE_CHECKING:
+    from workers.encoders.towers import TextTower
+
+
+def unit(vectors: Vectors) -> Vectors:
+    """Scale each row to length one."""
+    scaled: Vectors = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return scaled
+
+
+class ImageEncoder:
+    """Loads each half of its model when that is first needed."""
+
+    def __init__(self, name: str, backbone: Backbone, width: int, settings: ModelSettings) -> None:
+        self.name = name
+        self.width = width
+        self._backbone = backbone
+        self._settings = settings
+
+    @cached_property
+    def recipe(self) -> dict[str, JsonValue]:
+        """Whatever could change an embedding. Loads no model."""
+        precision: JsonValue
+        if resolve_backend(self._settings) == "openvino":
+            precision = int8_recipe(self._backbone)
+        else:
+            from workers.encoders.torch_backend import PRECISIONS, best_device
+
+            precision = {"type": str(PRECISIONS[best_device()])}
+        return {"backbone": str(self._backbone), "preprocessing": PREPROCESSING, "precision": precision}
+
+    def embed(self, pictures: Sequence[Picture]) -> Vectors:
+        """A row for each picture, which keeps it in `embeddings` and is never encoded again."""
+        new = [picture for picture in dict.fromkeys(pictures) if self.name not in picture.embeddings]
+        while new:
+            batch, new = new[: self._backend.batch_size], new[self._backend.batch_size :]
+            vectors = unit(self._backend.encode(squash([picture.image for picture in batch])))
+            for picture, vector in zip(batch, vectors, strict=True):
+                picture.embeddings[self.name] = vector
+        rows = [picture.embeddings[self.name] for picture in pictures]
+        return np.array(rows, np.float32).reshape(len(pictures), self.width)
+
+    def embed_prompts(self, prompts: Sequence[str]) -> Vectors:
+        """A row for each English prompt. Loads torch, so it is for fitting heads, not for serving them."""
+        return unit(self._text_tower.encode(prompts))
+
+    @cached_property
+    def _backend(self) -> Backend:
+        if resolve_backend(self._settings) == "openvino":
+            return Int8Backend(self._backbone, self._settings)
+
+        from workers.encoders.torch_backend import TorchBackend, best_device
+        from workers.encoders.towers import ImageTower, load_model
+
+        return TorchBackend(ImageTower(load_model(self._backbone, self._settings)), best_device())
+
+    @cached_property
+    def _text_tower(self) -> "TextTower":
+        from workers.encoders.towers import TextTower
+
+        return TextTower(self._backbone, self._settings)

@@ -1,0 +1,54 @@
+"""An image tower run by OpenVINO in int8."""
+
+from typing import TYPE_CHECKING
+
+from pydantic import JsonValue
+
+from schemas.models import ModelSettings
+from workers.encoders.backbones import CLIP, SIGLIP, Backbone
+from workers.encoders.openvino import convert, load_int8, quantise, weight_bits
+from workers.encoders.pixels import Pixels
+from workers.picture import Vectors
+
+if TYPE_CHECKING:
+    from openvino import Model
+
+_SMOOTHING = {CLIP: 0.6, SIGLIP: 0.6}
+_KEPT_IN_FLOAT: dict[Backbone, list[str]] = {CLIP: [], SIGLIP: []}
+
+
+def int8_recipe(backbone: Backbone) -> dict[str, JsonValue]:
+    return {
+        "type": "int8",
+        "weight_bits": weight_bits(),
+        "smoothing": _SMOOTHING[backbone],
+        "kept_in_float": list(_KEPT_IN_FLOAT[backbone]),
+    }
+
+
+class Int8Backend:
+    batch_size = 16
+
+    def __init__(self, backbone: Backbone, settings: ModelSettings) -> None:
+        recipe: JsonValue = [str(backbone), int8_recipe(backbone)]
+        name = backbone.name.split("/")[1].replace(".", "-")
+        self._model = load_int8(name, recipe, lambda: _build(backbone, settings), settings)
+
+    def encode(self, pixels: Pixels) -> Vectors:
+        # A request of its own for each call, so that threads may share the model.
+        vectors: Vectors = self._model.create_infer_request().infer(pixels, share_inputs=True)[0]
+        return vectors
+
+
+def _build(backbone: Backbone, settings: ModelSettings) -> "Model":
+    import torch
+
+    from workers.encoders.calibration import calibration_pixels
+    from workers.encoders.towers import ImageTower, load_model
+
+    pixels = calibration_pixels()
+    tower = ImageTower(load_model(backbone, settings))
+    model = convert(tower, torch.from_numpy(pixels[:2]), free_axes=[0])
+    return quantise(
+        model, list(pixels[:, None]), smoothing=_SMOOTHING[backbone], keep=_KEPT_IN_FLOAT[backbone]
+    )

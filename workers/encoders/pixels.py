@@ -1,0 +1,32 @@
+"""From pictures to the pixels that both image encoders take."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL.Image import Image, Resampling
+
+from workers.picture import Vectors
+
+SIDE = 224
+PREPROCESSING = f"squash to {SIDE}, bicubic"
+
+Pixels = NDArray[np.uint8]
+"""Pictures by rows by columns by RGB."""
+
+
+def squash(images: Sequence[Image]) -> Pixels:
+    """Resize without cropping: a centre crop would cut people off the sides of a wide frame."""
+    return np.stack([np.asarray(image.resize((SIDE, SIDE), Resampling.BICUBIC)) for image in images])
+
+
+class Backend(Protocol):
+    """An image tower, loaded and ready to run."""
+
+    batch_size: int
+    """How many pictures it is best given at once."""
+
+    def encode(self, pixels: Pixels) -> Vectors:
+        """One vector for each picture, of any length. Blocks while the model runs."""
+        ...
