@@ -13,8 +13,10 @@ from workers.picture import Vectors
 if TYPE_CHECKING:
     from openvino import Model
 
-_SMOOTHING = {CLIP: 0.6, SIGLIP: 0.6}
-_KEPT_IN_FLOAT: dict[Backbone, list[str]] = {CLIP: [], SIGLIP: []}
+_SMOOTHING = {CLIP: 0.4, SIGLIP: 0.5}
+# The patch embedding suffers most from rounding. In SigLIP2 so do the pooling head (from layer 48) and the
+# end of the tenth block, whose largest input is 900 standard deviations out.
+_KEPT_IN_FLOAT = {CLIP: ["^conv2d/"], SIGLIP: ["^conv2d/", "^linear_(39|4[89]|5[0-2])/"]}
 
 
 def int8_recipe(backbone: Backbone) -> dict[str, JsonValue]:

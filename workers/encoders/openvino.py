@@ -73,7 +73,7 @@ def quantise(
         nncf.Dataset(samples),
         subset_size=len(samples),
         model_type=nncf.ModelType.TRANSFORMER,
-        ignored_scope=nncf.IgnoredScope(patterns=list(keep)),
+        ignored_scope=nncf.Scope(patterns=list(keep)),
         advanced_parameters=nncf.AdvancedQuantizationParameters(
             smooth_quant_alphas=nncf.AdvancedSmoothQuantParameters(matmul=smoothing),
             overflow_fix=nncf.OverflowFix.ENABLE if weight_bits() == 7 else nncf.OverflowFix.DISABLE,
@@ -95,6 +95,7 @@ def load_int8(
         "INFERENCE_NUM_THREADS": settings.threads or 0,
         "ENABLE_HYPER_THREADING": True,
         "ENABLE_CPU_PINNING": False,  # several agents share a machine
+        "INFERENCE_PRECISION_HINT": "f32",  # for what is not int8; the default differs between CPUs
         "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0,
     }
     return Core().compile_model(folder / "model.xml", "CPU", options)
