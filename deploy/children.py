@@ -22,7 +22,7 @@ _CAPABILITY_VERSION_3 = 0x20080522
 
 @dataclass(frozen=True)
 class Child:
-    """A command. It sees only `environment`, so that no PGDATA or JAVA_TOOL_OPTIONS of the user's steers it."""
+    """A command. It sees only `environment`, so the user's PGPORT or JAVA_TOOL_OPTIONS cannot steer it."""
 
     arguments: tuple[str | Path, ...]
     folder: Path
@@ -32,25 +32,29 @@ class Child:
 
     def start(self, *inherited: int) -> subprocess.Popen[str]:
         """The child gets `abort_signal` when the calling thread ends. Its output must be read."""
-        return subprocess.Popen(
-            self.arguments,
-            cwd=self.folder,
-            env={"PATH": os.defpath, "LC_ALL": "C.UTF-8", "TZ": "UTC", **self.environment},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-            pass_fds=inherited,
-            umask=0o077,
-            preexec_fn=partial(self._confine, ctypes.CDLL(None), os.getpid()),
-        )
+        try:
+            return subprocess.Popen(
+                self.arguments,
+                cwd=self.folder,
+                env={"PATH": os.defpath, "LC_ALL": "C.UTF-8", "TZ": "UTC", **self.environment},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+                errors="replace",
+                pass_fds=inherited,
+                umask=0o077,
+                preexec_fn=partial(self._confine, ctypes.CDLL(None), os.getpid()),
+            )
+        except subprocess.SubprocessError as error:
+            cure = "run as an ordinary user, or grant SETUID, SETGID, SETPCAP and DAC_OVERRIDE"
+            raise ServiceError(f"root may not change to the user nobody here: {cure}") from error
 
     def run(self, *inherited: int, stdin: str = "") -> None:
         with self.start(*inherited) as process:
             output, _ = process.communicate(stdin)
         if process.returncode:
-            raise ServiceError(f"{Path(self.arguments[0]).name} failed: {output.strip()[-1000:]}")
+            raise ServiceError(f"{Path(self.arguments[0]).name} failed: {' '.join(output.split())[-1000:]}")
 
     def _confine(self, libc: ctypes.CDLL, parent: int) -> None:
         if self.as_nobody:

@@ -38,11 +38,12 @@ def prepare(folder: Path, access: Access, lock: int, overrides: str = "") -> Chi
 
 def _settings(access: Access) -> str:
     module = "org.apache.kafka.common.security.plain.PlainLoginModule"
+    account = f'username="{USER}" password="{access.password}" user_{USER}="{access.password}"'
     return Template(Path(__file__).with_name("kafka.properties").read_text()).substitute(
         host=HOST,
         port=access.ports[0],
         controller_port=access.ports[1],
-        login=f'{module} required username="{USER}" password="{access.password}" user_{USER}="{access.password}";',
+        login=f"{module} required {account};",
         message_bytes=MAX_MESSAGE_BYTES + 2**20,  # room for keys, headers and the batch around a message
     )
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
-from subprocess import SubprocessError, TimeoutExpired
+from subprocess import TimeoutExpired
 from threading import Event, Thread
 
 from deploy.kafka_server import KAFKA
@@ -41,7 +41,7 @@ class Keeper:
                 try:
                     self._serve(failure)
                     failures = 0
-                except (ServiceError, OSError, SubprocessError, ValueError) as error:
+                except (ServiceError, OSError) as error:
                     log.error("keeper: %s", error)
                     failures += 1
                     if failures > _SILENT_RETRIES:

@@ -4,6 +4,8 @@ import hashlib
 import shutil
 import ssl
 from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import getproxies
 
 from rich.console import Console
 from rich.progress import Progress
@@ -36,16 +38,17 @@ def run_maven(java: Path, folder: Path, project: str, goal: str, *options: str, 
     identity = f"<modelVersion>4.0.0</modelVersion>{xml_coordinates('mediawatch:jars:1')}"
     (folder / "pom.xml").write_text(f"<project>{identity}{project}</project>")
     _write_trust_store(java, folder)
-    java_options = (
-        f"-Djavax.net.ssl.trustStore=trusted.p12 -Djavax.net.ssl.trustStorePassword={_STORE_PASSWORD}"
-    )
+    trust = f"-Djavax.net.ssl.trustStore=trusted.p12 -Djavax.net.ssl.trustStorePassword={_STORE_PASSWORD}"
     maven = Child(
         (
             *(java / "bin/mvn", "--batch-mode", "--strict-checksums", "--update-snapshots"),
             *("-Dmaven.repo.local=repository", f"{PLUGIN}:{goal}", *options),
         ),
         folder,
-        {"JAVA_HOME": str(java / "lib/jvm"), "MAVEN_OPTS": f"{java_options} -XX:TieredStopAtLevel=1"},
+        {
+            "JAVA_HOME": str(java / "lib/jvm"),
+            "MAVEN_OPTS": f"{trust} {_proxy_options()} -XX:TieredStopAtLevel=1",
+        },
     )
     errors = []
     with maven.start() as process, Progress(console=Console(stderr=True), transient=True) as progress:
@@ -61,6 +64,19 @@ def run_maven(java: Path, folder: Path, project: str, goal: str, *options: str, 
 def xml_coordinates(name: str) -> str:
     group, artifact, version = name.split(":")
     return f"<groupId>{group}</groupId><artifactId>{artifact}</artifactId><version>{version}</version>"
+
+
+def _proxy_options() -> str:
+    """Java does not read HTTPS_PROXY and NO_PROXY."""
+    proxies = getproxies()
+    if "https" not in proxies:
+        return ""
+    proxy = urlsplit(f"//{proxies['https'].split('://')[-1]}")
+    direct = "|".join(f"*{host}" for host in proxies.get("no", "").replace(",", " ").split())
+    return (
+        f"-Dhttps.proxyHost={proxy.hostname} -Dhttps.proxyPort={proxy.port or 80} "
+        f"-Dhttp.nonProxyHosts={direct} -Daether.connector.http.useSystemProperties=true"
+    )
 
 
 def _write_trust_store(java: Path, folder: Path) -> None:

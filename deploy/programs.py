@@ -43,9 +43,10 @@ def install_kafka() -> KafkaPrograms:
 
 
 def _install(name: str, fill: Callable[[dict[str, str], Path], None]) -> Path:
-    """A folder counts once it has its receipt. That names the folder, as programs have their path built in."""
+    """A folder counts once it has a receipt with its own path: a moved program looks in its old place."""
     listing = (PINS / f"{name}.sha256").read_text()
-    folder = cache_folder() / "programs" / f"{name}-{hashlib.sha256(listing.encode()).hexdigest()[:12]}"
+    version = hashlib.sha256(listing.encode()).hexdigest()[:12]
+    folder = cache_folder().resolve() / "programs" / f"{name}-{version}"
     receipt = folder / "installed"
 
     def installed() -> bool:

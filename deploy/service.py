@@ -79,7 +79,7 @@ class ServiceFolder:
         """Keep the password of last time, and each port that is still free."""
         try:
             last = self.access()
-        except FileNotFoundError:
+        except (FileNotFoundError, ValueError, KeyError):  # the data does not depend on it
             last = Access(secrets.token_hex(24), free_ports(port_count))
         ports = tuple(port if _is_free(port) else free_ports(1)[0] for port in last.ports)
         access = Access(last.password, ports)
