@@ -1,0 +1,156 @@
+"""The rows of a file of posts: CSV, TSV, a workbook, JSON or JSON Lines."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice, repeat
+from pathlib import Path
+from typing import TextIO
+
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
+
+from schemas.errors import UnreadableError
+from workers.media.sources import open_source
+
+Record = Mapping[str, object]
+"""A row's values, each under the `column_key` of its column."""
+Records = Iterator[Record | UnreadableError]
+
+_DELIMITERS = ",;\t|"
+_HEADER_REACH = 20
+"""Titles and notes may fill this many rows above the header."""
+_MAX_WHOLE_BYTES = 256 * 2**20
+"""Workbooks and JSON documents are parsed in one piece."""
+_LONGEST_LINE = 2**26
+_WORKBOOK = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0")
+
+csv.field_size_limit(_LONGEST_LINE)
+
+
+def column_key(name: object) -> str:
+    """`Created At`, `created_at` and `createdAt` are one column."""
+    return re.sub(r"[\s_\-\ufeff\u200b]+", "", str(name)).casefold()
+
+
+def is_workbook(head: bytes) -> bool:
+    return _WORKBOOK.match(head) is not None
+
+
+def read_workbook(path: Path, text_column: str) -> Records | None:
+    """The rows of every visible sheet that has the text column; None when no sheet has."""
+    _check_fits_memory(path, "save it as CSV")
+    try:
+        with open_source(path) as file:
+            book = CalamineWorkbook.from_filelike(file)
+        names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        sheets = [sheet for name in names if (sheet := book.get_sheet_by_name(name)).height]
+    except PasswordError as error:
+        raise UnreadableError("the workbook needs a password; save a copy without one") from error
+    except CalamineError as error:
+        raise UnreadableError(
+            "an archive, a document or a damaged workbook; unpack it, or save it as PDF, xlsx or CSV"
+        ) from error
+    tables = [table for sheet in sheets if (table := _under_header(sheet.iter_rows(), text_column))]
+    return chain.from_iterable(tables) if tables else None
+
+
+def read_delimited(file: TextIO, text_column: str) -> Records | None:
+    """The delimiter is the one that yields the widest header with the text column; None when none does."""
+    file.seek(0)
+    top = list(islice(iter(lambda: file.readline(2**16), ""), _HEADER_REACH))
+    headers = {
+        delimiter: (len(header), -number)
+        for delimiter in reversed(_DELIMITERS)
+        for number, line in enumerate(top)
+        if _is_header(header := next(csv.reader([line], delimiter=delimiter)), text_column)
+    }
+    if not headers:
+        return None
+    delimiter = max(_DELIMITERS, key=lambda each: headers.get(each, (0, 0)))
+    file.seek(0)
+    return _under_header(csv.reader(file, delimiter=delimiter), text_column)
+
+
+def read_json(path: Path, file: TextIO, text_column: str) -> Records | None:
+    """JSON Lines, a list of objects, or an object that holds such a list; None when it is not JSON."""
+    top = list(islice(filter(str.strip, iter(lambda: file.readline(_LONGEST_LINE), "")), _HEADER_REACH))
+    file.seek(0)
+    if not any(line.lstrip().startswith(("{", "[")) for line in top[:2]):
+        return None
+    if len(top) > 1 and isinstance(_parse(top[0]), dict):
+        return _json_lines(file, text_column)
+    _check_fits_memory(path, "save it as JSON Lines")
+    document = _parse(file.read())
+    if isinstance(document, dict | list):
+        return _json_records(document, text_column)
+    file.seek(0)
+    is_lines = sum(line.startswith("{") and isinstance(_parse(line), dict) for line in top) * 2 >= len(top)
+    return _json_lines(file, text_column) if is_lines else None
+
+
+def _json_lines(file: TextIO, text_column: str) -> Records:
+    for line in filter(str.strip, file):
+        yield from _json_records(_parse(line.lstrip("\ufeff")), text_column)
+
+
+def _json_records(value: object, text_column: str) -> Records:
+    if isinstance(value, dict) and text_column not in _flat(value):
+        lists = (inner for inner in _flat(value).values() if isinstance(inner, list))
+        value = next((each for each in lists if any(_has(row, text_column) for row in each)), value)
+    for row in value if isinstance(value, list) else [value]:
+        yield (
+            _flat(row) if isinstance(row, dict) else UnreadableError("not a whole JSON object; mend the row")
+        )
+
+
+def _has(row: object, column: str) -> bool:
+    return isinstance(row, dict) and column in _flat(row)
+
+
+def _flat(row: dict[str, object], depth: int = 3) -> dict[str, object]:
+    """Nested values go by dotted names, such as `user.name`."""
+    flat: dict[str, object] = {}
+    for name, value in row.items():
+        if isinstance(value, dict) and depth:
+            flat |= {f"{column_key(name)}.{key}": inner for key, inner in _flat(value, depth - 1).items()}
+        else:
+            flat[column_key(name)] = value
+    return flat
+
+
+def _parse(text: str) -> object:
+    try:
+        return json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _is_header(row: Sequence[object], text_column: str) -> bool:
+    return text_column in map(column_key, row)
+
+
+def _under_header(rows: Iterable[Sequence[object]], text_column: str) -> Records | None:
+    rows = iter(rows)
+    header = next((row for row in islice(rows, _HEADER_REACH) if _is_header(row, text_column)), None)
+    return None if header is None else _records([column_key(name) for name in header], rows, text_column)
+
+
+def _records(header: list[str], rows: Iterator[Sequence[object]], text_column: str) -> Records:
+    if header.count(text_column) > 1:
+        raise UnreadableError(f"two columns are named {text_column!r}; rename one")
+    for row in rows:
+        cells = [str(cell).strip() for cell in row]
+        if not any(cells) or (len(header) > 1 and [column_key(cell) for cell in cells] == header):
+            continue
+        if any(cells[len(header) :]):
+            yield UnreadableError(
+                "more cells than the header has; put text that holds the delimiter in quotes"
+            )
+        else:
+            yield dict(zip(header, chain(row, repeat("")), strict=False))
+
+
+def _check_fits_memory(path: Path, cure: str) -> None:
+    if path.stat().st_size > _MAX_WHOLE_BYTES:
+        raise UnreadableError(f"larger than {_MAX_WHOLE_BYTES // 2**20} MiB; {cure}")

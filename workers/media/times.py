@@ -1,0 +1,76 @@
+"""Read a post's time as exports and spreadsheets write it, and refuse to guess."""
+
+import re
+from datetime import UTC, date, datetime, time
+from email.utils import parsedate_to_datetime
+from zoneinfo import ZoneInfo
+
+from schemas.errors import UnreadableError
+
+_UNIX = re.compile(r"(?P<seconds>\d{9,10}(\.\d+)?)|(?P<milliseconds>\d{12,13})(\.0)?")
+_MAIL = re.compile(r"[A-Z][a-z]{2},? .* \d\d:\d\d(:\d\d)? ([+-]\d{4}|GMT|UTC?)( \d{4})?")
+_NUMERIC = re.compile(
+    r"(?P<date>\d{4}[-./] ?\d\d?[-./] ?\d\d?|\d\d?[-./] ?\d\d?[-./] ?\d{4})\.?"
+    r"([T,\s]+(?P<hour>\d\d?)(?P<rest>(:\d\d){1,2}([.,]\d+)?)\s*(?P<half>[AP]M)?"
+    r"\s*(?P<zone>Z|UTC|GMT|[+-]\d\d(:?\d\d)?)?)?",
+    re.IGNORECASE,
+)
+
+
+def read_time(value: object, zone: ZoneInfo | None, form: str | None) -> datetime:
+    """The instant in UTC. `zone` is for times that name none, and `form` is as for `strptime`."""
+    try:
+        moment = _parse(value, form)
+        return (moment if moment.tzinfo else _in_zone(moment, zone)).astimezone(UTC)
+    except (ValueError, OverflowError) as error:
+        raise UnreadableError(
+            f"the time {str(value)[:40]!r} cannot be read; write it as 2024-01-31T18:00Z, or give its format"
+        ) from error
+
+
+def _parse(value: object, form: str | None) -> datetime:
+    if isinstance(value, datetime):
+        return value
+    if isinstance(value, date):
+        return datetime.combine(value, time())
+    text = str(value).strip()
+    if form is not None:
+        return datetime.strptime(text, form)  # noqa: DTZ007 - the caller adds the zone
+    if unix := _UNIX.fullmatch(text):
+        return datetime.fromtimestamp(float(unix["seconds"] or int(unix["milliseconds"]) / 1000), UTC)
+    if mail := _MAIL.fullmatch(text):
+        moment = parsedate_to_datetime(text)
+        return moment.replace(tzinfo=UTC) if mail[2] == "-0000" else moment
+    if numeric := _NUMERIC.fullmatch(text):
+        return datetime.combine(_date(numeric["date"]), _clock(numeric))
+    return datetime.fromisoformat(text)
+
+
+def _date(text: str) -> date:
+    first, second, third = map(int, re.findall(r"\d+", text))
+    if first > 31:
+        return date(first, second, third)
+    if first != second and max(first, second) <= 12:
+        raise UnreadableError(f"the date {text!r} may have its day or its month first; give its format")
+    return date(third, min(first, second), max(first, second))
+
+
+def _clock(found: re.Match[str]) -> time:
+    if found["hour"] is None:
+        return time()
+    hour = int(found["hour"])
+    if found["half"]:
+        hour = hour % 12 + 12 * (found["half"].upper() == "PM")
+    zone = found["zone"] or ""
+    return time.fromisoformat(f"{hour:02}{found['rest']}{'Z' if zone.isalpha() else zone}")
+
+
+def _in_zone(moment: datetime, zone: ZoneInfo | None) -> datetime:
+    if zone is None:
+        raise UnreadableError(
+            f"the time '{moment}' names no time zone; give the zone, such as Europe/Budapest"
+        )
+    early, late = (moment.replace(tzinfo=zone, fold=fold) for fold in (0, 1))
+    if early.utcoffset() != late.utcoffset():
+        raise UnreadableError(f"the time '{moment}' falls where the clocks change in {zone}; add its offset")
+    return early
