@@ -1,4 +1,4 @@
-"""Files in; pages, seconds and posts out. Content decides what a file is, and a decoder opens nothing else."""
+"""Files in; pages, seconds and posts out. Content decides what a file is, and nothing else is opened."""
 
 from pathlib import Path
 

@@ -3,13 +3,13 @@
 import io
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import BinaryIO
 
 import av
 from av.container import InputContainer
-from av.stream import Disposition
+from av.stream import Disposition, Stream
 from av.video.codeccontext import VideoCodecContext
 from av.video.stream import VideoStream
 
@@ -19,7 +19,7 @@ from workers.media import Source
 from workers.media.sizes import check_pixels
 from workers.media.sources import open_source, read_head
 
-Packets = Iterator["av.Packet[VideoStream]"]
+Packets = Iterator["av.Packet[Stream]"]
 
 _PLAYLIST = re.compile(rb"(\xef\xbb\xbf)?\s*(#EXTM3U|ffconcat version|v=0\s+o=|(<\?xml[^>]*>\s*)?<MPD)")
 _COVER_ART = Disposition.attached_pic | Disposition.timed_thumbnails
@@ -42,18 +42,26 @@ class Track:
     def format(self) -> str:
         return self.container.format.name.partition(",")[0]
 
+    @property
+    def is_broadcast(self) -> bool:
+        """Such a stream is cut and joined at will: its clock may restart, and its packets may be lost."""
+        return self.format in ("mpegts", "mpeg")
+
+    def all_packets(self) -> Packets:
+        """The packets of every stream from here on, as far as they can be read."""
+        with suppress(av.FFmpegError):
+            yield from (packet for packet in self.container.demux() if packet.size)
+
     def packets(self) -> Packets:
-        """The video's packets from here on, as far as they can be read."""
-        try:
-            yield from (packet for packet in self.container.demux(self.stream) if packet.size)
-        except av.FFmpegError:
-            return
+        return (packet for packet in self.all_packets() if packet.stream_index == self.stream.index)
 
     def open_decoder(self) -> VideoCodecContext:
         """One thread gets the most from a core, and the same pixels from a damaged stream every time."""
         decoder = self.stream.codec_context
         decoder.thread_count = 1
-        decoder.options = {"max_pixels": str(MAX_PIXELS), "err_detect": "explode"}
+        # Other decoders mark the frames that they had to patch up. HEVC's says nothing unless made to fail.
+        strictness = {"err_detect": "explode"} if decoder.name == "hevc" else {}
+        decoder.options = {"max_pixels": str(MAX_PIXELS), **strictness}
         try:
             decoder.open()
         except av.FFmpegError as error:

@@ -12,7 +12,7 @@ import av
 from av.video.frame import VideoFrame
 
 from workers.media import Source
-from workers.media.clock import Keyframe
+from workers.media.packets import Keyframe
 from workers.media.seeking import Cursor, open_at
 from workers.media.timeline import Choice, Timeline
 

@@ -39,7 +39,7 @@ class FramePainter:
 
 
 def _bar(pixels: NDArray[np.generic]) -> int:
-    """How many rows to drop at both ends. Only black bars of about equal width count: a dark scene stays whole."""
+    """Rows to drop at both ends. Only black bars of about equal width count, so a dark scene stays whole."""
     thinnest = max(1, int(len(pixels) * _THINNEST_BAR))
     if pixels[:thinnest].max() > _BLACK or pixels[-thinnest:].max() > _BLACK:
         return 0

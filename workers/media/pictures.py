@@ -102,7 +102,7 @@ def _true_shape(page: Image.Image) -> tuple[float, float]:
 
 
 def _continuous_tone(page: Image.Image) -> Image.Image:
-    """Eight bits a channel and no palette, so that it can be resized. Pillow alone would clip deeper greys."""
+    """Eight bits a channel and no palette, for resizing. Pillow alone would clip deeper greys."""
     if page.mode.startswith(("I", "F")):
         levels = np.asarray(page)
         white = next((top for top in (1, 255) if page.mode == "F" and levels.max() <= top), 65535)

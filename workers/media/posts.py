@@ -1,7 +1,6 @@
 """The posts in a file: one for a text, and one a row for a table."""
 
 import codecs
-import csv
 import io
 import logging
 from collections.abc import Iterator
@@ -104,8 +103,6 @@ def _read_records(path: Path, columns: Columns) -> Records:
                 f"the text is not in {columns.encoding.removesuffix('-sig').upper()}; "
                 "save it as UTF-8, or name its encoding"
             ) from error
-        except csv.Error as error:
-            raise UnreadableError("a quotation mark in the table is never closed; export it again") from error
 
 
 def _read_text(path: Path, file: TextIO, text_column: str) -> Records:

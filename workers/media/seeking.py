@@ -6,16 +6,16 @@ from contextlib import contextmanager, suppress
 from itertools import chain, islice
 
 import av
-from av.video.stream import VideoStream
+from av.stream import Stream
 
 from workers.media import Source
-from workers.media.clock import BROADCAST_FORMATS, Keyframe
+from workers.media.packets import Keyframe
 from workers.media.containers import Packets, Track, open_track
 from workers.media.sources import open_source
 from workers.media.timeline import Timeline
 
 # These have no index, and their times may wrap or restart, but a reader finds its feet at any packet.
-_SOUGHT_BY_BYTE = (*BROADCAST_FORMATS, "flv", "h264", "hevc", "mpegvideo", "m4v")
+_SOUGHT_BY_BYTE = ("mpegts", "mpeg", "flv", "h264", "hevc", "mpegvideo", "m4v")
 _MATROSKA_CLUSTER = b"\x1f\x43\xb6\x75"
 _CLUSTER_REACH = 2**23
 
@@ -29,7 +29,7 @@ class Cursor:
         self.decoder = track.open_decoder()
         self._packets = packets
 
-    def read_to(self, last: int) -> Iterator[tuple[int, "av.Packet[VideoStream]"]]:
+    def read_to(self, last: int) -> Iterator[tuple[int, "av.Packet[Stream]"]]:
         for packet in islice(self._packets, max(0, last + 1 - self.number)):
             self.number += 1
             yield self.number - 1, packet
@@ -69,7 +69,7 @@ def _seek(track: Track, keyframe: Keyframe) -> Packets | None:
 
 
 def _clusters_before(source: Source, timeline: Timeline, keyframe: Keyframe) -> range:
-    """The bytes of a Matroska file to leave out, since a recording has no index and cannot be sought by byte."""
+    """The bytes of a Matroska file to leave out: a recording has no index, and no way to seek by byte."""
     if timeline.format != "matroska":
         return range(0)
     first, last = (_cluster_of(source, each.position) for each in (timeline.first_keyframe, keyframe))

@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice, repeat
 from pathlib import Path
@@ -63,13 +64,36 @@ def read_delimited(file: TextIO, text_column: str) -> Records | None:
         delimiter: (len(header), -number)
         for delimiter in reversed(_DELIMITERS)
         for number, line in enumerate(top)
-        if _is_header(header := next(csv.reader([line], delimiter=delimiter)), text_column)
+        if _is_header(
+            header := next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)), text_column
+        )
     }
     if not headers:
         return None
     delimiter = max(_DELIMITERS, key=lambda each: headers.get(each, (0, 0)))
     file.seek(0)
-    return _under_header(csv.reader(file, delimiter=delimiter), text_column)
+    return _under_header(_split(file, delimiter), text_column)
+
+
+def _split(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
+    """Where quotes do not pair up they are plain text, so that one stray quote swallows no later rows."""
+    given_back: deque[str] = deque()
+    taken: list[str] = []
+
+    def take() -> str:
+        taken.append(given_back.popleft() if given_back else next(lines, ""))
+        return taken[-1]
+
+    while True:
+        taken.clear()
+        try:
+            row = next(csv.reader(iter(take, ""), delimiter=delimiter, skipinitialspace=True, strict=True))
+        except StopIteration:
+            return
+        except csv.Error:
+            row = taken[0].rstrip("\r\n").split(delimiter)
+            given_back.extendleft(filter(None, reversed(taken[1:])))
+        yield row
 
 
 def read_json(path: Path, file: TextIO, text_column: str) -> Records | None:
@@ -147,6 +171,8 @@ def _records(header: list[str], rows: Iterator[Sequence[object]], text_column: s
             yield UnreadableError(
                 "more cells than the header has; put text that holds the delimiter in quotes"
             )
+        elif len(cells) <= header.index(text_column):
+            yield UnreadableError("the row ends before its text; put text that holds a line break in quotes")
         else:
             yield dict(zip(header, chain(row, repeat("")), strict=False))
 

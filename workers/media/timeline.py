@@ -15,7 +15,8 @@ from typing import NamedTuple
 from schemas.errors import UnreadableError
 from schemas.limits import MAX_VIDEO_SECONDS
 from workers.media import Source
-from workers.media.clock import Keyframe, Stamp, read_stamps
+from workers.media.clock import Stamp, read_stamps
+from workers.media.packets import Keyframe
 from workers.media.containers import Track, open_track
 
 _REORDER_DEPTH = 32
@@ -101,12 +102,15 @@ def _scan(source: Source) -> Timeline:
 
 
 def _on_screen(stamps: Iterator[Stamp]) -> Iterator[tuple[Stamp, float, float]]:
-    """Each frame with its start and end from the first frame. It stays until the next, but not over a hole."""
+    """Each frame with its start and end from the first frame. Only a whole frame can end a hold."""
     origin: float | None = None
     for stamp, following in pairwise(chain(_in_screen_order(stamps), [None])):
         assert stamp is not None
         origin = stamp.time if origin is None else origin
-        end = stamp.time + stamp.length if following is None or following.after_hole else following.time
+        if following and following.keyframe and following.stretch == stamp.stretch:
+            end = following.time
+        else:
+            end = min(stamp.time + stamp.length, following.time if following else math.inf)
         yield stamp, round(stamp.time - origin, 6), round(end - origin, 6)
 
 
@@ -131,7 +135,9 @@ def _costs(start: float, end: float, depth: int) -> Iterator[tuple[int, float]]:
         yield first, -1 / (1 + depth)
         return
     for second in range(first, math.ceil(end - _ROUNDING)):
-        yield second, 1 - (min(end, second + 1) - max(start, second))
+        filled = min(end, second + 1) - max(start, second)
+        if second == first or filled >= 0.5 - _ROUNDING:
+            yield second, 1 - filled
 
 
 def _duration_before_cut(track: Track) -> float:

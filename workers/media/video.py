@@ -34,7 +34,7 @@ def duration(source: Source) -> float:
 def read_seconds(
     source: Source, start: int = 0, end: int | None = None, *, side: int = 448
 ) -> Iterator[Second | Gap]:
-    """Seconds and gaps that tile the range exactly. Any split into ranges gives the same seconds and pixels."""
+    """Seconds and gaps that tile the range exactly. Any split gives the same seconds and pixels."""
     for is_gap, stretch in groupby(_read(source, start, end, side), key=lambda each: isinstance(each, Gap)):
         if is_gap:
             gaps = list(stretch)

@@ -1,0 +1,82 @@
+"""What a video's packets say of themselves, read without decoding them."""
+
+from collections.abc import Iterator
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+from workers.media.containers import Track
+
+_LONGEST_FRAMING = 1024
+"""Bytes that a container may put between two packets."""
+_NEAR, _FAR = 0.5, 60
+
+
+class Keyframe(NamedTuple):
+    """A packet from which decoding can start, and how to find it again."""
+
+    number: int
+    position: int
+    size: int
+    timestamp: int
+
+
+class Header(NamedTuple):
+    """Times are in seconds, on the file's own clock."""
+
+    shown: float | None
+    decoded: float | None
+    length: float
+    keyframe: Keyframe | None
+    follows_junk: bool
+    """Bytes before it belong to no packet."""
+    is_corrupt: bool
+    is_hidden: bool
+    """An edit cut it out, and it is kept only for others to build on."""
+
+
+def read_headers(track: Track) -> Iterator[Header]:
+    return _without_stray_times(_read(track)) if track.is_broadcast else _read(track)
+
+
+def _read(track: Track) -> Iterator[Header]:
+    tick, video = float(track.stream.time_base), track.stream.index
+    period = 1 / float(track.stream.guessed_rate or 25)
+    # Matroska stores no decoding times, and those that FFmpeg makes up for it lag behind a pause.
+    has_decoding_times = track.format != "matroska"
+    number, read_to, follows_junk = 0, 0, False
+    for packet in track.all_packets():
+        position, size = packet.pos, packet.size
+        follows_junk = follows_junk or (position or 0) - read_to > _LONGEST_FRAMING
+        read_to = max(read_to, position or 0) + size
+        if packet.stream_index != video:
+            continue
+        pts, dts = packet.pts, packet.dts
+        if dts is None or not has_decoding_times:
+            dts = pts
+        can_start = packet.is_keyframe and (position is not None or number == 0)
+        yield Header(
+            None if pts is None else pts * tick,
+            None if dts is None else dts * tick,
+            max(0, packet.duration or 0) * tick or period,
+            Keyframe(number, position or 0, size, dts or 0) if can_start else None,
+            follows_junk,
+            packet.is_corrupt,
+            packet.is_discard,
+        )
+        number, follows_junk = number + 1, False
+
+
+def _without_stray_times(headers: Iterator[Header]) -> Iterator[Header]:
+    """Forget a time that is far from both its neighbours': a flipped bit must not add hours to a video."""
+    before: float | None = None
+    for header, following in pairwise(chain(headers, [None])):
+        assert header is not None
+        after = following.decoded if following else None
+        if before is not None and after is not None and abs(after - before) < _NEAR:
+            if (
+                abs((header.shown or before) - before) > _FAR
+                or abs((header.decoded or before) - before) > _FAR
+            ):
+                header = header._replace(shown=None, decoded=None)
+        before = header.decoded
+        yield header
