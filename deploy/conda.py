@@ -18,7 +18,7 @@ def install_packages(pins: dict[str, str], prefix: Path, downloads: Path) -> Non
     try:
         asyncio.run(install(records, prefix, cache_dir=downloads, config=config, execute_link_scripts=False))
     except InstallerError as error:
-        raise ServiceError(str(error)) from error
+        raise ServiceError(str(error).replace("\nCaused by", "")) from error
 
 
 def _record(path: str, sha256: str) -> RepoDataRecord:

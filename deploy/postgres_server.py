@@ -49,7 +49,7 @@ def _run_sql(data: Path, lock: int, lines: str) -> None:
 
 
 def _command(name: str, data: Path, *options: str) -> Child:
-    arguments = (install_postgres() / "bin" / name, *options)
+    arguments = (str(install_postgres() / "bin" / name), *options)
     return Child(arguments, data, {"PGDATA": "."}, as_nobody=os.geteuid() == 0, abort_signal=signal.SIGQUIT)
 
 
