@@ -25,6 +25,10 @@ _PLAYLIST = re.compile(rb"(\xef\xbb\xbf)?\s*(#EXTM3U|ffconcat version|v=0\s+o=|(
 _COVER_ART = Disposition.attached_pic | Disposition.timed_thumbnails
 # No protocol has this name, so a file that names other files or addresses cannot open them.
 _NOTHING_ELSE = {"protocol_whitelist": "none"}
+# Left alone, opening decodes a keyframe, which is a fifth of the work for a short segment.
+_NO_DECODING = {"skip_frame": "all"}
+_REORDER_DEPTH = 4
+"""Frames that a decoder holds back. Left to find out by itself, it would drop some first."""
 
 
 class UnknownFormatError(UnreadableError):
@@ -47,6 +51,12 @@ class Track:
         """Such a stream is cut and joined at will: its clock may restart, and its packets may be lost."""
         return self.format in ("mpegts", "mpeg")
 
+    @property
+    def pixel_shape(self) -> float:
+        """A pixel's width over its height, as of the latest decoded frame. A broadcast may change it."""
+        stated = None if self.is_broadcast else self.stream.sample_aspect_ratio
+        return float(stated or self.stream.codec_context.sample_aspect_ratio or 1)
+
     def all_packets(self) -> Packets:
         """The packets of every stream from here on, as far as they can be read."""
         with suppress(av.FFmpegError):
@@ -59,6 +69,8 @@ class Track:
         """One thread gets the most from a core, and the same pixels from a damaged stream every time."""
         decoder = self.stream.codec_context
         decoder.thread_count = 1
+        if decoder.name == "h264":
+            decoder.reorder_depth = _REORDER_DEPTH
         # Other decoders mark the frames that they had to patch up. HEVC's says nothing unless made to fail.
         strictness = {"err_detect": "explode"} if decoder.name == "hevc" else {}
         decoder.options = {"max_pixels": str(MAX_PIXELS), **strictness}
@@ -109,7 +121,9 @@ def open_track(source: Source, without: range = range(0)) -> Iterator[Track]:
         raise UnreadableError("a playlist, not a video; send the files that it lists, or watch it as a feed")
     with open_source(source) as file:
         try:
-            container = av.open(_Bytes(file, without), "r", container_options=_NOTHING_ELSE)
+            container = av.open(
+                _Bytes(file, without), "r", options=_NO_DECODING, container_options=_NOTHING_ELSE
+            )
         except av.FFmpegError as error:
             raise _diagnose(head) from error
         with container:

@@ -12,6 +12,7 @@ import av
 from av.video.frame import VideoFrame
 
 from workers.media import Source
+from workers.media.frames import Decoded
 from workers.media.packets import Keyframe
 from workers.media.seeking import Cursor, open_at
 from workers.media.timeline import Choice, Timeline
@@ -21,9 +22,7 @@ class _DamageError(Exception):
     """Every later frame of the group may build on a broken one."""
 
 
-def decode_choices(
-    source: Source, timeline: Timeline, choices: Sequence[Choice]
-) -> Iterator[VideoFrame | None]:
+def decode_choices(source: Source, timeline: Timeline, choices: Sequence[Choice]) -> Iterator[Decoded | None]:
     """A frame for each choice in turn, or None where it is damaged."""
     cursor: Cursor | None = None
     with ExitStack() as opened:
@@ -41,7 +40,7 @@ def decode_choices(
                         frame = _decode_carefully(source, timeline, choice)
                     except _DamageError:
                         is_damaged = True
-                yield frame
+                yield None if frame is None else Decoded(frame, cursor.track.pixel_shape)
 
 
 class _QuickGroup:

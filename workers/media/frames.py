@@ -1,8 +1,10 @@
 """Turn a decoded frame into the picture that a viewer sees."""
 
+from typing import NamedTuple
+
 import numpy as np
 from av.video.frame import VideoFrame
-from av.video.reformatter import Interpolation, VideoReformatter
+from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 from PIL import Image
 
@@ -13,28 +15,32 @@ _BLACK = 20
 _THINNEST_BAR, _THICKEST_BAR = 0.03, 0.36
 """As parts of the frame. An upright phone video in a wide frame has bars of 0.342."""
 _UNEVENNESS = 0.02
+_ODDEST_PIXEL = 4
+
+
+class Decoded(NamedTuple):
+    frame: VideoFrame
+    pixel_shape: float
+    """A pixel's width over its height."""
 
 
 class FramePainter:
     """Makes upright RGB pictures with square pixels and no black bars, their short side at most `side`."""
 
-    def __init__(self, pixel_shape: float, side: int | None) -> None:
-        self._pixel_shape = min(max(pixel_shape, 1 / 4), 4)
+    def __init__(self, side: int | None) -> None:
         self._side = side
-        self._scaler = VideoReformatter()
+        self._scaler, self._converter = VideoReformatter(), VideoReformatter()
 
-    def paint(self, frame: VideoFrame) -> Image.Image:
-        width, height = reduced(self._side, frame.width * self._pixel_shape, frame.height)
-        rgb = self._scaler.reformat(
-            frame, width, height, "rgb24", interpolation=Interpolation.AREA, threads=1
-        )
-        pixels = rgb.to_ndarray()
-        image = Image.frombuffer(
-            "RGB", (width, height), rgb.planes[0], "raw", "RGB", rgb.planes[0].line_size, 1
-        )
+    def paint(self, decoded: Decoded) -> Image.Image:
+        frame = decoded.frame
+        pixel_shape = min(max(decoded.pixel_shape, 1 / _ODDEST_PIXEL), _ODDEST_PIXEL)
+        width, height = reduced(self._side, frame.width * pixel_shape, frame.height)
+        # In two steps, the commonest format takes a third of the time.
+        between = "yuv420p" if frame.format.name == "yuv420p" else "rgb24"
+        small = self._scaler.reformat(frame, width, height, between, interpolation="AREA", threads=1)
+        pixels = self._converter.reformat(small, format="rgb24", threads=1).to_ndarray()
         top, left = _bar(pixels), _bar(pixels.swapaxes(0, 1))
-        if top or left:
-            image = image.crop((left, top, width - left, height - top))
+        image = Image.fromarray(pixels[top : height - top, left : width - left])
         return image.rotate(frame.rotation, expand=True) if frame.rotation else image
 
 

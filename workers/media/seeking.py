@@ -9,8 +9,8 @@ import av
 from av.stream import Stream
 
 from workers.media import Source
-from workers.media.packets import Keyframe
 from workers.media.containers import Packets, Track, open_track
+from workers.media.packets import Keyframe
 from workers.media.sources import open_source
 from workers.media.timeline import Timeline
 
@@ -26,6 +26,7 @@ class Cursor:
     def __init__(self, track: Track, packets: Packets, number: int) -> None:
         self.number = number
         """Of the packet that comes next."""
+        self.track = track
         self.decoder = track.open_decoder()
         self._packets = packets
 
@@ -61,7 +62,12 @@ def _seek(track: Track, keyframe: Keyframe) -> Packets | None:
             track.container.seek(keyframe.timestamp, stream=track.stream)
         packets = track.packets()
         for packet in packets:
-            if packet.is_keyframe and (packet.pos, packet.size) == (keyframe.position, keyframe.size):
+            # The tail of the frame before may share the keyframe's position, and then takes it for itself.
+            if (
+                packet.is_keyframe
+                and packet.size == keyframe.size
+                and packet.pos in (keyframe.position, None)
+            ):
                 return chain([packet], packets)
             if (packet.pos or 0) > keyframe.position:
                 break

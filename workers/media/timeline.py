@@ -16,8 +16,8 @@ from schemas.errors import UnreadableError
 from schemas.limits import MAX_VIDEO_SECONDS
 from workers.media import Source
 from workers.media.clock import Stamp, read_stamps
-from workers.media.packets import Keyframe
 from workers.media.containers import Track, open_track
+from workers.media.packets import Keyframe
 
 _REORDER_DEPTH = 32
 """No codec stores a frame further than this from its place on screen."""
@@ -38,8 +38,6 @@ class Timeline:
     """One for each second; None where it has no whole frame."""
     first_keyframe: Keyframe
     format: str
-    pixel_shape: float
-    """A pixel's width over its height."""
 
     @cached_property
     def groups(self) -> dict[Keyframe, list[int]]:
@@ -78,6 +76,7 @@ def _scan(source: Source) -> Timeline:
     first_keyframe: Keyframe | None = None
     duration = 0.0
     with open_track(source) as track:
+        _within_limit(_indexed_duration(track))
         for stamp, start, end in _on_screen(read_stamps(track)):
             duration = _within_limit(max(duration, end))
             if stamp.keyframe is None:
@@ -97,8 +96,7 @@ def _scan(source: Source) -> Timeline:
         count = count_seconds(duration)
         choices += [None] * (count + 1 - len(choices))
         choices[count - 1 :] = [choices[count - 1] or choices[count]]
-        pixel_shape = float(track.stream.sample_aspect_ratio or 1)
-        return Timeline(duration, choices, first_keyframe, track.format, pixel_shape)
+        return Timeline(duration, choices, first_keyframe, track.format)
 
 
 def _on_screen(stamps: Iterator[Stamp]) -> Iterator[tuple[Stamp, float, float]]:
@@ -138,6 +136,14 @@ def _costs(start: float, end: float, depth: int) -> Iterator[tuple[int, float]]:
         filled = min(end, second + 1) - max(start, second)
         if second == first or filled >= 0.5 - _ROUNDING:
             yield second, 1 - filled
+
+
+def _indexed_duration(track: Track) -> float:
+    """Known at once, so that a video past the limit is refused before it is read."""
+    index = track.stream.index_entries
+    if track.is_broadcast or not len(index):
+        return 0
+    return (index[len(index) - 1].timestamp - index[0].timestamp) * float(track.stream.time_base)
 
 
 def _duration_before_cut(track: Track) -> float:

@@ -57,7 +57,7 @@ def _read(source: Source, start: int, end: int | None, side: int | None) -> Iter
     seconds = range(max(0, start), count if end is None else min(end, count))
     choices = [timeline.choices[second] for second in seconds]
     frames = decode_choices(source, timeline, [choice for choice in choices if choice])
-    painter = FramePainter(timeline.pixel_shape, side)
+    painter = FramePainter(side)
     for second, choice in zip(seconds, choices, strict=True):
         start_s, end_s = float(second), timeline.duration if second == count - 1 else second + 1.0
         frame = next(frames) if choice else None

@@ -247,8 +247,9 @@ def test_rotated_video_is_upright(tmp_path, rotation):
     assert difference(image, picture()) < 4
 
 
-def test_narrow_pixels_are_made_square(tmp_path):
-    path = write_video(tmp_path / "a.mp4", [picture(size=(80, 120))], pixel_shape=2)
+@pytest.mark.parametrize("name", ["a.mp4", "a.ts"])
+def test_narrow_pixels_are_made_square(tmp_path, name):
+    path = write_video(tmp_path / name, [picture(size=(80, 120))], pixel_shape=2)
     assert frame_at(path, 0).size == (160, 120)
 
 
