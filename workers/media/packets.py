@@ -8,7 +8,8 @@ from workers.media.containers import Track
 
 _LONGEST_FRAMING = 1024
 """Bytes that a container may put between two packets."""
-_NEAR, _FAR = 0.5, 60
+_NEAR, _FAR = 0.5, 10
+"""Seconds."""
 
 
 class Keyframe(NamedTuple):
@@ -71,12 +72,13 @@ def _without_stray_times(headers: Iterator[Header]) -> Iterator[Header]:
     before: float | None = None
     for header, following in pairwise(chain(headers, [None])):
         assert header is not None
-        after = following.decoded if following else None
-        if before is not None and after is not None and abs(after - before) < _NEAR:
-            if (
-                abs((header.shown or before) - before) > _FAR
-                or abs((header.decoded or before) - before) > _FAR
-            ):
-                header = header._replace(shown=None, decoded=None)
+        if _is_stray(header, before, following.decoded if following else None):
+            header = header._replace(shown=None, decoded=None)
         before = header.decoded
         yield header
+
+
+def _is_stray(header: Header, before: float | None, after: float | None) -> bool:
+    if before is None or after is None or abs(after - before) > _NEAR:
+        return False
+    return any(time is not None and abs(time - before) > _FAR for time in (header.shown, header.decoded))

@@ -43,9 +43,11 @@ def read_workbook(path: Path, text_column: str) -> Records | None:
     _check_fits_memory(path, "save it as CSV")
     try:
         with open_source(path) as file:
-            book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+            book = CalamineWorkbook.from_filelike(file)
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = [sheet for name in names if (sheet := book.get_sheet_by_name(name)).height]
+        sheets = [
+            sheet for name in names if (sheet := book.get_sheet_by_name(name, load_merged_cells=False)).height
+        ]
     except PasswordError as error:
         raise UnreadableError("the workbook needs a password; save a copy without one") from error
     except CalamineError as error:

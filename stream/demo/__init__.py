@@ -1,0 +1,1 @@
+"""A small synthetic feed to try mediawatch on."""
