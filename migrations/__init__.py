@@ -1,0 +1,1 @@
+"""Numbered, forward-only SQL files. `stream.store.migrate` applies them."""

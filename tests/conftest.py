@@ -1,7 +1,16 @@
 import os
+from contextlib import closing
 from pathlib import Path
+from uuid import uuid4
 
+import psycopg
 import pytest
+from psycopg import sql
+from psycopg.conninfo import make_conninfo
+
+from deploy import embedded
+from stream.system import open_system
+from tests.sites import Site
 
 
 @pytest.fixture(scope="session")
@@ -10,3 +19,49 @@ def eval_data():
     if not folder:
         pytest.skip("needs the public data: set MEDIAWATCH_EVAL_DATA to its folder")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def servers(tmp_path_factory):
+    """One real Postgres and one real Kafka for all tests."""
+    home = tmp_path_factory.mktemp("servers")
+    with (
+        embedded.start(home, "postgres", "kafka"),
+        embedded.postgres(home) as url,
+        embedded.kafka(home) as broker,
+    ):
+        yield url, broker
+
+
+@pytest.fixture
+def site(servers, tmp_path):
+    """A new installation, with a database and topics of its own on the shared servers."""
+    url, broker = servers
+    name = f"test_{uuid4().hex}"
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(name)))
+    settings = {
+        "database_url": make_conninfo(url, dbname=name),
+        "kafka": broker.address,
+        "kafka_username": broker.username,
+        "kafka_password": broker.password,
+        "kafka_tls": False,
+        "topic_prefix": name,
+        "partitions": 2,
+    }
+    with closing(Site(tmp_path, **settings)) as site:
+        yield site
+
+
+@pytest.fixture
+def system(site):
+    """The site, opened in this process."""
+    with open_system(site.settings) as system:
+        yield system
+
+
+@pytest.fixture
+def own_site(tmp_path):
+    """A new installation with default settings, which starts embedded services of its own."""
+    with closing(Site(tmp_path)) as site:
+        yield site

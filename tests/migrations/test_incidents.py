@@ -1,0 +1,68 @@
+from itertools import permutations
+
+import pytest
+
+from tests.records import ON_AIR, commit, seconds, segment
+
+pytestmark = pytest.mark.services
+
+
+def air(system, after_s, scores, **fields):
+    item = segment(system, f"segment at {after_s}", after_s=after_s, **fields)
+    commit(system, (item, seconds(item, scores)))
+    return item
+
+
+def incidents(site, feed="tv"):
+    rows = site.sql(
+        "SELECT started_at, ended_at, smoking_s FROM audit.incidents WHERE feed = %s ORDER BY 1", feed
+    )
+    return [((start - ON_AIR).total_seconds(), (end - ON_AIR).total_seconds(), s) for start, end, s in rows]
+
+
+def test_an_incident_spans_segments_whatever_order_they_arrive_in(site, system):
+    stream = [(0, {4: 0.7, 5: 0.7}), (6.006, dict.fromkeys(range(6), 0.8)), (12.012, {0: 0.9})]
+    for number, order in enumerate(permutations(stream)):
+        for after_s, scores in order:
+            air(system, after_s, scores, feed=f"order {number}", duration_s=6.006)
+        assert incidents(site, f"order {number}") == [(4, 13.012, 9.012)]
+
+
+def test_the_evidence_is_the_second_with_the_peak_score(site, system):
+    air(system, 0, {5: 0.7})
+    peak = air(system, 6, {0: 0.6, 1: 0.95})
+    assert site.sql("SELECT evidence_item, evidence_s, peak_score FROM audit.incidents") == [
+        (peak.id, 1, 0.95)
+    ]
+
+
+def test_a_short_pause_joins_and_a_long_one_divides(site, system):
+    air(system, 0, dict.fromkeys([0, 1, 4, 5, 9, 10], 0.8), duration_s=20)
+    assert incidents(site) == [(0, 6, 4), (9, 11, 2)]
+
+
+def test_a_stray_second_is_an_incident_only_with_a_very_high_score(site, system):
+    air(system, 0, {2: 0.9, 12: 0.99}, duration_s=20)
+    assert incidents(site) == [(12, 13, 1)]
+
+
+def test_air_time_that_two_segments_share_counts_once(site, system):
+    air(system, 0, {3: 0.8, 4: 0.8, 5: 0.8})
+    air(system, 4, {0: 0.8, 1: 0.8, 2: 0.8})
+    assert incidents(site) == [(3, 7, 4)]
+
+
+def test_videos_without_an_air_time_never_join(site, system):
+    for name in ("one", "another"):
+        item = segment(system, name, after_s=None)
+        commit(system, (item, seconds(item, {1: 0.8, 2: 0.8})))
+    assert site.sql("SELECT started_at, start_s, end_s FROM audit.incidents") == [(None, 1, 3)] * 2
+
+
+def test_an_id_keeps_resolving_when_incidents_merge(site, system):
+    air(system, 12, {0: 0.8, 1: 0.8})
+    air(system, 0, {4: 0.8, 5: 0.8})
+    older, newer = (incident for (incident,) in site.sql("SELECT incident FROM audit.incidents ORDER BY 1"))
+    air(system, 6, dict.fromkeys(range(6), 0.8))
+    for known in (older, newer):
+        assert site.value("SELECT incident FROM audit.incidents WHERE %s = ANY (detections)", known) == older
