@@ -83,6 +83,28 @@ class Post(Envelope):
     pictures: tuple[Media, ...] = Field((), max_length=limits.MAX_PICTURES_PER_POST)
 
 
+class Piece(Frozen):
+    """One minute of a video."""
+
+    number: int = Field(ge=0, le=limits.MAX_VIDEO_SECONDS // PIECE_SECONDS)
+    duration_s: float = Field(gt=0, le=limits.MAX_VIDEO_SECONDS)
+    """Of the whole video."""
+
+    @property
+    def total(self) -> int:
+        # A last fraction of a second may hold no frame, so it stays with the piece before it.
+        return max(1, math.ceil((self.duration_s - 1) / PIECE_SECONDS))
+
+    @property
+    def start_s(self) -> int:
+        return self.number * PIECE_SECONDS
+
+    @property
+    def end_s(self) -> int | None:
+        """None for the last piece, which runs to the end of the file."""
+        return self.start_s + PIECE_SECONDS if self.number + 1 < self.total else None
+
+
 class Segment(Envelope):
     """A video file or a segment of a live stream. `at` is the air time of its first frame."""
 
@@ -90,21 +112,8 @@ class Segment(Envelope):
     media: Media
     post: UUID | None = None
     """The item of the post that it is attached to."""
-    duration_s: float | None = Field(None, gt=0, le=limits.MAX_VIDEO_SECONDS)
-    """Set by mediawatch, with `piece`. Leave both out."""
-    piece: int | None = Field(None, ge=0, le=limits.MAX_VIDEO_SECONDS // PIECE_SECONDS)
-    """Which minute of the video to analyse, from 0."""
-
-    @property
-    def pieces(self) -> int:
-        # A last fraction of a second may hold no frame, so it stays with the piece before it.
-        return max(1, math.ceil(((self.duration_s or 0) - 1) / PIECE_SECONDS))
-
-    @property
-    def seconds(self) -> tuple[int, int | None]:
-        """Where this piece starts and ends. The last one runs to the end of the file."""
-        piece = self.piece or 0
-        return piece * PIECE_SECONDS, (piece + 1) * PIECE_SECONDS if piece + 1 < self.pieces else None
+    piece: Piece | None = None
+    """Set by mediawatch. Leave it out for the whole video."""
 
 
 class Webcam(Envelope):

@@ -18,7 +18,7 @@ class ModelSettings(Frozen):
     backbones: Path | None = None
     """A folder of backbones, each under its Hugging Face name, to use instead of downloading."""
     trained: Path | None = None
-    """Where `mediawatch train` keeps its models, which replace the shipped ones. Unset, `models` in the home."""
+    """Where `train` keeps its models, which replace the shipped ones. Unset, `models` in the home."""
     advert: Method = "default"
     """The method that tells adverts from editorial pages."""
     sexism: Method = "default"

@@ -1,0 +1,81 @@
+"""The one agent loop: take a batch, handle it, and only then acknowledge it."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import faust
+
+from stream.kafka.broker import Access
+from stream.kafka.topics import Lane
+
+
+@dataclass(frozen=True)
+class Delivery:
+    value: bytes
+    place: str
+    """Its topic, partition and offset."""
+
+
+def agent_app(
+    lane: Lane,
+    prefix: str,
+    broker: Access,
+    handle: Callable[[Sequence[Delivery]], None],
+    fail: Callable[[Exception], None],
+) -> Any:
+    """A Faust app whose agent calls `handle` in a thread. After `fail` it takes nothing more."""
+    name = f"{prefix}.{lane.name}"
+    app = _app(name, broker, lane.batch)
+
+    async def loop(stream: Any) -> None:
+        async for events in stream.noack_take(lane.batch, within=lane.wait_s):
+            try:
+                await asyncio.to_thread(handle, [_delivery(event.message) for event in events])
+            except Exception as error:
+                # Raising would make Faust acknowledge the batch and go on.
+                fail(error)
+                await asyncio.Event().wait()
+            for event in events:
+                await stream.ack(event)
+
+    # Raw bytes, because Faust acknowledges and drops a value that its codec cannot parse.
+    app.agent(app.topic(name, key_serializer="raw", value_serializer="raw"), name=lane.name)(loop)
+    return app
+
+
+def _delivery(message: Any) -> Delivery:
+    return Delivery(message.value or b"", f"{message.topic}[{message.partition}]@{message.offset}")
+
+
+def _app(name: str, broker: Access, batch: int) -> Any:
+    return faust.App(
+        name,
+        broker=[f"kafka://{server}" for server in broker.servers],
+        broker_credentials=_credentials(broker),
+        broker_max_poll_records=min(batch, 100),
+        broker_session_timeout=10,
+        broker_heartbeat_interval=2,
+        broker_commit_interval=1,
+        consumer_auto_offset_reset="earliest",
+        stream_buffer_maxsize=batch,
+        # A batch that a rebalance interrupts is simply handled again.
+        stream_wait_empty=False,
+        table_standby_replicas=0,
+        topic_allow_declare=False,
+        topic_disable_leader=True,
+        web_enabled=False,
+        loop=asyncio.get_running_loop(),
+    )
+
+
+def _credentials(broker: Access) -> Any:
+    if broker.username:
+        return faust.SASLCredentials(
+            username=broker.username,
+            password=broker.password,
+            mechanism=broker.mechanism,
+            ssl_context=broker.tls,
+        )
+    return faust.SSLCredentials(broker.tls) if broker.tls else None

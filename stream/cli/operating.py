@@ -1,0 +1,69 @@
+"""`up`, `agent` and `status`."""
+
+import sys
+import time
+from contextlib import closing, suppress
+from functools import partial
+from typing import Annotated
+
+from typer import Argument
+
+from stream.cli.options import AsJson, KindName
+
+
+def up() -> None:
+    """Run the services and all agents until stopped."""
+    from schemas.settings import load_settings
+    from stream.agents import run_agent
+    from stream.kafka.topics import FILE_LANES
+    from stream.supervisor import Supervisor
+    from stream.system import open_system
+
+    settings = load_settings()
+    with suppress(KeyboardInterrupt), open_system(settings), closing(Supervisor()) as supervisor:
+        for kind in FILE_LANES:
+            supervisor.add(f"{kind} agent", partial(run_agent, settings, kind))
+        print(f"mediawatch is up, with its data in {settings.home}. Ctrl-C stops it.", file=sys.stderr)
+        while True:
+            time.sleep(0.5)
+            supervisor.tend()
+
+
+def agent(kind: Annotated[KindName, Argument(metavar="KIND", help="scan, post, segment or webcam.")]) -> None:
+    """Run one agent until stopped. Agents of a kind share its topic."""
+    from schemas.settings import load_settings
+    from stream.agents import run_agent
+
+    run_agent(load_settings(), kind)
+
+
+def status(as_json: AsJson = False) -> None:
+    """Show each feed's counts, each topic's lag, and which agents run."""
+    from pydantic_core import to_json
+
+    from schemas.settings import load_settings
+    from stream.cli.printing import plain, print_table
+    from stream.kafka.topics import lag
+    from stream.store.presence import running_agents
+    from stream.store.status import feed_counts
+    from stream.system import open_system
+
+    with open_system(load_settings()) as system, system.database.connection() as connection:
+        feeds, agents = feed_counts(connection), sorted(running_agents(connection))
+        behind = lag(system.broker, system.settings)
+    if as_json:
+        print(to_json({"feeds": feeds, "lag": behind, "agents": agents}).decode())
+        return
+    print_table(
+        ["feed", "received", "scored", "rejected", "pending", "last received (UTC)"],
+        [[f.feed, f.received, f.scored, f.rejected, f.pending, f"{f.last_received_at:%F %T}"] for f in feeds],
+    )
+    for feed in feeds:
+        if feed.oldest_pending:
+            oldest = f"{feed.oldest_pending} ({feed.oldest_pending_source})"
+            print(
+                plain(f"{feed.feed}: {oldest} has been pending since {feed.oldest_pending_since:%F %T} UTC")
+            )
+    print()
+    print_table(["topic", "lag"], behind.items())
+    print(f"\nAgents running: {', '.join(agents) or 'none; `mediawatch up` starts them'}.")

@@ -1,0 +1,1 @@
+"""The ways in: from what users have to accepted items."""

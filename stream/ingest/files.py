@@ -1,0 +1,105 @@
+"""A file becomes items: its pages, its rows, or the pieces of its video."""
+
+import mimetypes
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from schemas import limits
+from schemas.errors import UnreadableError
+from schemas.messages import Origin, Post, Scan, Segment
+from schemas.values import Kind, explain, storable
+from stream.store.media import digest_of
+from stream.workbench import Arrival, Workbench
+from workers.analysis.jobs import Rejection
+from workers.media.posts import BadRow, Columns, Row, read_posts
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the user says about the files."""
+
+    origin: Origin
+    kind: Kind | None = None
+    """None lets content decide."""
+    columns: Columns = field(default_factory=Columns)
+
+
+def read_file(bench: Workbench, path: Path, reading: Reading) -> Iterator[Arrival]:
+    """What cannot be read arrives as a rejected item."""
+    origin = reading.origin.model_copy(update={"source": storable(path.name)})
+    kind = reading.kind
+    try:
+        _check_readable(path)
+    except UnreadableError as error:
+        yield _unreadable(bench, kind or "scan", origin, origin.source or "", str(error))
+        return
+    content = bench.analyst.sniff(path)
+    if isinstance(content, Rejection):
+        yield _unreadable(bench, kind or _kind_by_name(path), origin, _signature(path), content.reason)
+        return
+    match kind or content, content:
+        case "post", "scan":
+            yield from bench.take_apart(Post(**dict(origin), text="", pictures=(bench.shelf.put(path),)))
+        case "post", _:
+            yield from _posts(bench, path, origin, reading.columns)
+        case "scan", _:
+            yield from bench.take_apart(Scan(**dict(origin), media=bench.shelf.put(path)))
+        case _:
+            yield from bench.take_apart(Segment(**dict(origin), media=bench.shelf.put(path)))
+
+
+def _check_readable(path: Path) -> None:
+    if not path.is_file():
+        raise UnreadableError("not a file: a broken link, a pipe or a device")
+    if path.stat().st_size > limits.MAX_FILE_BYTES:
+        raise UnreadableError(
+            f"larger than the limit of {limits.MAX_FILE_BYTES // 2**30} GiB; cut it in parts"
+        )
+    try:
+        path.open("rb").close()
+    except OSError as error:
+        raise UnreadableError(f"cannot be opened: {error.strerror}") from None
+
+
+def _posts(bench: Workbench, path: Path, origin: Origin, columns: Columns) -> Iterator[Arrival]:
+    signature, part = _signature(path), 0
+    try:
+        for row in read_posts(path, columns):
+            part = row.part
+            post = _post(row, origin) if isinstance(row, Row) else row
+            if isinstance(post, BadRow):
+                yield _unreadable(bench, "post", origin, signature, post.reason, part)
+            else:
+                yield from bench.take_apart(post)
+    except UnreadableError as error:
+        yield _unreadable(bench, "post", origin, signature, str(error), part + 1)
+
+
+def _post(row: Row, origin: Origin) -> Post | BadRow:
+    known = dict(origin) | {"at": row.at or origin.at, "source_id": row.source_id}
+    try:
+        return Post(**known, text=row.text, author=row.author, row=row.part)
+    except ValidationError as error:
+        return BadRow(row.part, explain(error))
+
+
+def _unreadable(
+    bench: Workbench, kind: Kind, origin: Origin, signature: str, reason: str, part: int = 1
+) -> Arrival:
+    return Arrival(
+        bench.identifier.unreadable(kind, origin, f"{signature} {reason}", part), Rejection(reason)
+    )
+
+
+def _signature(path: Path) -> str:
+    """With the name, so that two empty files are two rejections."""
+    return f"{path.name} {digest_of(path)}"
+
+
+def _kind_by_name(path: Path) -> Kind:
+    """Only for counting a rejection whose content told nothing."""
+    family = (mimetypes.guess_type(path)[0] or "").partition("/")[0]
+    return "segment" if family in ("video", "audio") else "post" if family == "text" else "scan"

@@ -1,0 +1,128 @@
+"""`send` and `run`: hand files to the system, and wait for what becomes of them."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice, takewhile
+from pathlib import Path
+from uuid import UUID
+
+from schemas.results import Result
+from schemas.values import Kind, storable
+from stream.agents import run_agent
+from stream.ingest.files import Reading, read_file
+from stream.ingest.sending import send
+from stream.kafka.topics import lag
+from stream.outages import patiently
+from stream.store import results
+from stream.store.presence import running_agents
+from stream.supervisor import Supervisor
+from stream.system import System
+from stream.workbench import Arrival, Workbench
+from workers.analysis.analyst import Analyst
+
+BATCH = 500
+BATCH_SECONDS = 1
+POLL_SECONDS = 0.2
+STALL_SECONDS = 30
+
+Show = Callable[[int, int], None]
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    """An accepted item."""
+
+    file: str
+    item: UUID
+    kind: Kind
+    part: int
+    pieces: int
+    rejection: str | None
+
+
+def send_files(system: System, files: Sequence[str], reading: Reading, show: Show) -> Iterator[list[Receipt]]:
+    """Receipts for each batch, once it is safe. `show` is told how many files are done."""
+    with closing(Analyst(system.settings.models)) as analyst:
+        bench = Workbench(system.settings, system.identifier, system.media, analyst)
+        batch: list[tuple[str, Arrival]] = []
+        due = time.monotonic()
+        for done, file in enumerate(files):
+            show(done, len(files))
+            for arrival in read_file(bench, Path(file), reading):
+                batch.append((file, arrival))
+                # A video's pieces are accepted together, or an interruption would leave it pending for ever.
+                is_last_piece = arrival.item.key[2] + 1 == arrival.item.pieces
+                if is_last_piece and (len(batch) >= BATCH or time.monotonic() >= due):
+                    yield _send(system, batch)
+                    batch, due = [], time.monotonic() + BATCH_SECONDS
+        yield _send(system, batch)
+
+
+def _send(system: System, batch: Sequence[tuple[str, Arrival]]) -> list[Receipt]:
+    send(system, [arrival for _, arrival in batch])
+    return [
+        Receipt(
+            storable(file),
+            item.id,
+            item.kind,
+            item.part,
+            item.pieces,
+            each.rejection and each.rejection.reason,
+        )
+        for file, each in batch
+        if (item := each.item).key[2] == 0
+    ]
+
+
+def run_files(
+    system: System, files: Sequence[str], reading: Reading, show_sent: Show, show_scored: Show
+) -> Generator[Result, None, None]:
+    """Results in the order of the files. Agents that nobody else runs are run meanwhile."""
+    with closing(Supervisor(most_failures=3)) as supervisor:
+        waiting: deque[Receipt] = deque()
+        for receipts in send_files(system, files, reading, show_sent):
+            waiting.extend(receipts)
+            patiently(partial(_staff, system, supervisor, receipts))
+        done, total = 0, sum(receipt.pieces for receipt in waiting)
+        moved_at = time.monotonic()
+        while waiting:
+            window = list(islice(waiting, BATCH))
+            begun, finished = patiently(partial(_look, system, window))
+            show_scored(done + begun, total)
+            for result in finished:
+                receipt = waiting.popleft()
+                done, moved_at = done + receipt.pieces, time.monotonic()
+                yield result.model_copy(update={"source": receipt.file, "part": receipt.part})
+            if len(finished) < len(window):
+                patiently(partial(_staff, system, supervisor, window[len(finished) :]))
+                time.sleep(POLL_SECONDS)
+            if time.monotonic() - moved_at > STALL_SECONDS:
+                patiently(partial(lag, system.broker, system.settings))  # Fails if Kafka stays away.
+                moved_at = time.monotonic()
+
+
+def _look(system: System, window: Sequence[Receipt]) -> tuple[int, list[Result]]:
+    """How many pieces are analysed, and the results up to the first item that has none."""
+    with system.database.connection() as connection:
+        progress = results.progress(connection, [receipt.item for receipt in window])
+        states = [progress.get(receipt.item, (0, False)) for receipt in window]
+        ended = [
+            receipt.item
+            for receipt, _ in takewhile(lambda pair: pair[1][1], zip(window, states, strict=True))
+        ]
+        found = results.results(connection, ended) if ended else {}
+    return sum(pieces for pieces, _ in states), [found[item] for item in ended]
+
+
+def _staff(system: System, supervisor: Supervisor, receipts: Sequence[Receipt]) -> None:
+    with system.database.connection() as connection:
+        progress = results.progress(connection, [receipt.item for receipt in receipts])
+        needed = {receipt.kind for receipt in receipts if not progress.get(receipt.item, (0, False))[1]}
+        missing = needed - running_agents(connection)
+    for kind in missing:
+        supervisor.add(f"{kind} agent", partial(run_agent, system.settings, kind))
+    supervisor.tend()

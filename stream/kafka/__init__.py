@@ -1,0 +1,1 @@
+"""The broker: how to reach it, its topics, and sending to them."""

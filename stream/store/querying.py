@@ -1,0 +1,32 @@
+"""Run a user's query, read-only."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import chain, islice
+
+import psycopg
+
+from schemas.errors import UsageError
+from schemas.settings import Settings
+from stream.store.database import database_url
+
+
+@contextmanager
+def read_only_query(settings: Settings, query: str) -> Iterator[tuple[list[str], Iterator[Sequence[object]]]]:
+    """Its column names, and its rows as they arrive."""
+    with database_url(settings) as url, closing(psycopg.connect(url)) as connection:
+        connection.read_only = True
+        connection.execute("SET timezone = 'UTC'; SET jit = off; SET search_path = audit, public")
+        try:
+            # A cursor takes one query and nothing else, so none can end the read-only transaction.
+            cursor = connection.cursor("answer")
+            cursor.itersize = 2_000
+            cursor.execute(query.encode())
+            rows = iter(cursor)
+            first = list(islice(rows, 1))
+            yield [column.name for column in cursor.description or ()], chain(first, rows)
+        except psycopg.Error as error:
+            if connection.broken:
+                raise
+            hint = error.diag.message_hint or "`sql` runs one SELECT on the views in `audit`."
+            raise UsageError(f"the query failed: {error.diag.message_primary or error}. {hint}") from None

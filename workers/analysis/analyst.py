@@ -1,0 +1,111 @@
+"""Decoders and models in a child process, so that a file which crashes one costs only its own item."""
+
+import io
+import logging
+import threading
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from PIL import Image
+
+from schemas.errors import ServiceError, UsageError
+from schemas.messages import Inline, Message, Post
+from schemas.models import ModelSettings
+from schemas.values import Kind
+from workers.analysis.child import Child, CrashError
+from workers.analysis.decoding import decode_each
+from workers.analysis.jobs import Job, Outcome, Rejection
+from workers.analysis.splitting import split
+from workers.media.kinds import sniff
+
+if TYPE_CHECKING:
+    from workers.analysis.detectors import Detectors
+
+Subject = TypeVar("Subject")
+Answer = TypeVar("Answer")
+Work = Callable[[Sequence[Subject]], list[Answer | Rejection]]
+
+log = logging.getLogger(__name__)
+
+
+class Analyst:
+    """Answers for each subject or rejects it. When none is to blame it raises ServiceError or UsageError."""
+
+    def __init__(self, settings: ModelSettings) -> None:
+        self._analyse = partial(_analyse, settings)
+        self._one_call_at_a_time = threading.Lock()
+        self._closed = False
+        self._child = Child()
+
+    def close(self) -> None:
+        self._closed = True
+        self._child.kill()
+
+    def sniff(self, path: Path) -> Kind | Rejection:
+        return self.each(partial(decode_each, sniff), [path])[0]
+
+    def split(self, job: Job[Message]) -> list[Message] | Rejection:
+        return self.each(partial(decode_each, split), [job])[0]
+
+    def analyse(self, jobs: Sequence[Job[Message]]) -> list[Outcome]:
+        """Analyse jobs of one kind as one batch."""
+        return self.each(self._analyse, jobs)
+
+    def each(self, work: Work[Subject, Answer], subjects: Sequence[Subject]) -> list[Answer | Rejection]:
+        """Do the work on all at once. If that fails, halve them until the one to blame stands alone."""
+        answers = self._try(work, subjects)
+        if not isinstance(answers, Rejection):
+            return answers
+        if middle := len(subjects) // 2:
+            return self.each(work, subjects[:middle]) + self.each(work, subjects[middle:])
+        # Blame the subject only if a harmless one passes and this one then fails again.
+        if isinstance(self._try(self._analyse, [_harmless_job()]), Rejection):
+            raise ServiceError("the models fail even on a harmless post; the log above says why")
+        answers = self._try(work, subjects)
+        return [answers] if isinstance(answers, Rejection) else answers
+
+    def _try(
+        self, work: Work[Subject, Answer], subjects: Sequence[Subject]
+    ) -> list[Answer | Rejection] | Rejection:
+        with self._one_call_at_a_time:
+            try:
+                return self._child.call(_guarded, work, subjects)
+            except CrashError:
+                if self._closed:
+                    raise ServiceError("the analysis was stopped") from None
+                self._child = Child()
+                return Rejection("it crashed or hung its decoder; save it again in another format")
+
+
+def _guarded(
+    work: Work[Subject, Answer], subjects: Sequence[Subject]
+) -> list[Answer | Rejection] | Rejection:
+    try:
+        return work(subjects)
+    except (ServiceError, UsageError):
+        raise
+    except Exception as error:
+        log.exception("an analysis failed")
+        return Rejection(f"its analysis failed with {type(error).__name__}; the log says more")
+
+
+def _harmless_job() -> Job[Message]:
+    picture = io.BytesIO()
+    Image.radial_gradient("L").save(picture, "PNG")
+    data = picture.getvalue()
+    return Job(Post(feed="trial", text="Good morning.", pictures=(Inline(data=data),)), (data,))
+
+
+def _analyse(settings: ModelSettings, jobs: Sequence[Job[Any]]) -> list[Outcome]:
+    from workers.analysis.kinds import ANALYSES
+
+    return ANALYSES[jobs[0].message.kind](_detectors(settings), jobs)
+
+
+@cache
+def _detectors(settings: ModelSettings) -> "Detectors":
+    from workers.analysis.detectors import Detectors
+
+    return Detectors(settings)

@@ -1,0 +1,54 @@
+"""A child process that calls functions for its parent."""
+
+import multiprocessing
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import ParamSpec, TypeVar, cast
+
+from workers.lifetime import follow_parent
+
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer")
+
+
+class CrashError(Exception):
+    """The child ended during a call."""
+
+
+class Child:
+    def __init__(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, far_end = context.Pipe()
+        self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
+        self._process.start()
+        far_end.close()
+
+    def call(
+        self, function: Callable[Arguments, Answer], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Answer:
+        """Return what the function returns there, or raise what it raises."""
+        try:
+            self._pipe.send((function, args, kwargs))
+            answer = self._pipe.recv()
+        except (EOFError, ConnectionError):
+            raise CrashError from None
+        if isinstance(answer, Exception):
+            raise answer
+        return cast(Answer, answer)
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.join()
+
+
+def _serve(pipe: Connection) -> None:
+    follow_parent()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            function, args, kwargs = pipe.recv()
+            try:
+                answer = function(*args, **kwargs)
+            except Exception as error:
+                answer = error
+            pipe.send(answer)

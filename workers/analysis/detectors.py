@@ -1,0 +1,58 @@
+"""The detectors that the settings choose, sharing their encoders. Each loads when first used."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from functools import cached_property
+
+from schemas.models import ModelSettings
+from workers.adverts import advert_detector
+from workers.analysis.jobs import Embedding
+from workers.detector import Detector
+from workers.encoders import Encoders
+from workers.media.ocr import Ocr
+from workers.picture import Picture
+from workers.sexism import Content, sexism_detector
+from workers.smoking import smoking_detector
+from workers.smoking.terms import term_detector
+from workers.text import Passage, TextReader
+
+
+class Detectors:
+    def __init__(self, settings: ModelSettings) -> None:
+        self._settings = settings
+        self.encoders = Encoders(settings)
+        self.reader = TextReader(settings)
+        self.ocr = Ocr(settings)
+
+    @cached_property
+    def advert(self) -> Detector[Picture]:
+        return advert_detector(self.encoders, self._settings)
+
+    @cached_property
+    def sexism(self) -> Detector[Content]:
+        return sexism_detector(self.encoders, self.reader, self._settings)
+
+    @cached_property
+    def smoking(self) -> Detector[Sequence[Picture]]:
+        return smoking_detector(self.encoders, self._settings)
+
+    @cached_property
+    def terms(self) -> Detector[Passage]:
+        return term_detector(self.reader)
+
+    def embeddings(self, picture: Picture, start_s: float | None = None) -> tuple[Embedding, ...]:
+        """Those that the detectors have made of this picture, each under its encoder's id."""
+        return tuple(
+            Embedding(encoder, picture.embeddings[name], start_s)
+            for name, encoder in self._encoder_ids.items()
+            if name in picture.embeddings
+        )
+
+    @cached_property
+    def _encoder_ids(self) -> dict[str, str]:
+        recipes = {"clip": self.encoders.clip.recipe, "siglip": self.encoders.siglip.recipe}
+        return {
+            name: f"{name}-{hashlib.sha256(json.dumps(recipe, sort_keys=True).encode()).hexdigest()[:12]}"
+            for name, recipe in recipes.items()
+        }
