@@ -7,6 +7,7 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from itertools import groupby
+from typing import Literal
 
 import av
 from av.video.frame import VideoFrame
@@ -16,6 +17,9 @@ from workers.media.frames import Decoded
 from workers.media.packets import Keyframe
 from workers.media.seeking import Cursor, open_at
 from workers.media.timeline import Choice, Timeline
+
+Skip = Literal["DEFAULT", "NONREF"]
+"""Which unwanted frames the decoder leaves out: none, or those that nothing refers to."""
 
 
 class _DamageError(Exception):
@@ -77,7 +81,7 @@ def _decode_carefully(source: Source, timeline: Timeline, choice: Choice) -> Vid
 
 
 def _sound_frames(
-    cursor: Cursor, keyframe: Keyframe, wanted: Collection[int], *, skip: str
+    cursor: Cursor, keyframe: Keyframe, wanted: Collection[int], *, skip: Skip
 ) -> Iterator[tuple[int, VideoFrame]]:
     """The wanted frames that lie between the keyframe and any damage, each with its packet's number."""
     damaged = math.inf
@@ -92,7 +96,7 @@ def _sound_frames(
         raise _DamageError
 
 
-def _decode(cursor: Cursor, wanted: Collection[int], skip: str) -> Iterator[tuple[int, VideoFrame | None]]:
+def _decode(cursor: Cursor, wanted: Collection[int], skip: Skip) -> Iterator[tuple[int, VideoFrame | None]]:
     """Decode as far as the last wanted packet. None stands for a packet that the decoder refused."""
     decoder = cursor.decoder
     decoder.flush_buffers()

@@ -1,5 +1,6 @@
 """What a video's packets say of themselves, read without decoding them."""
 
+from bisect import bisect
 from collections.abc import Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -44,7 +45,8 @@ def _read(track: Track) -> Iterator[Header]:
     period = 1 / float(track.stream.guessed_rate or 25)
     # Matroska stores no decoding times, and those that FFmpeg makes up for it lag behind a pause.
     has_decoding_times = track.format != "matroska"
-    number, read_to, follows_junk = 0, 0, False
+    number = read_to = lost = 0
+    follows_junk = False
     for packet in track.all_packets():
         position, size = packet.pos, packet.size
         follows_junk = follows_junk or (position or 0) - read_to > _LONGEST_FRAMING
@@ -54,6 +56,9 @@ def _read(track: Track) -> Iterator[Header]:
         pts, dts = packet.pts, packet.dts
         if dts is None or not has_decoding_times:
             dts = pts
+        if track.format == "avi" and dts is not None:
+            lost = _indexed_time(track, position or 0, dts + lost) - dts if follows_junk else lost
+            pts, dts = None if pts is None else pts + lost, dts + lost
         can_start = packet.is_keyframe and (position is not None or number == 0)
         yield Header(
             None if pts is None else pts * tick,
@@ -65,6 +70,13 @@ def _read(track: Track) -> Iterator[Header]:
             packet.is_discard,
         )
         number, follows_junk = number + 1, False
+
+
+def _indexed_time(track: Track, position: int, counted: int) -> int:
+    """AVI times frames by counting them, so only its index knows how many were lost."""
+    index = track.stream.index_entries
+    place = bisect(range(len(index)), position, key=lambda place: index[place].pos)
+    return max(counted, index[place - 1].timestamp) if place else counted
 
 
 def _without_stray_times(headers: Iterator[Header]) -> Iterator[Header]:

@@ -1,6 +1,6 @@
 import random
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, product
 
 import av
 import numpy as np
@@ -196,8 +196,9 @@ def test_what_comes_before_the_first_keyframe_is_a_gap(tmp_path):
     assert shown(path.read_bytes()[positions(path)[25] :]) == [None, 2, 3, 4, 5]
 
 
-@pytest.mark.parametrize("name", ["a.ts", "a.mkv", "a.mp4"])
-@pytest.mark.parametrize("codec", ["libx264", "libx265"])
+@pytest.mark.parametrize(
+    ("name", "codec"), [*product(["a.ts", "a.mkv", "a.mp4"], ["libx264", "libx265"]), ("a.avi", "libx264")]
+)
 def test_a_wiped_stretch_is_a_gap_and_the_rest_keeps_its_time(tmp_path, name, codec):
     path = grainy_video(tmp_path / name, codec=codec)
     data, places = bytearray(path.read_bytes()), positions(path)
