@@ -3,19 +3,20 @@
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from rich import box
 from rich.console import Console
 from rich.markup import escape
-from rich.progress import track
 from rich.table import Table
-from schemas.settings import load_settings
 from typer import Argument, Option
 
 from schemas.errors import UsageError
-from schemas.models import Method
-from schemas.values import Task
+from stream.cli.options import AsJson
+
+# Spelt out, because `schemas` imports Pydantic.
+Method = Literal["default", "published"]
+Task = Literal["advert", "sexism", "smoking", "tobacco_term"]
 
 if TYPE_CHECKING:
     from workers.learning.evaluation import Measured, Unit
@@ -35,7 +36,6 @@ Where = Annotated[
         metavar="CONDITION", help="Keep matching examples: split=test, half=left-out, SET:language!=en,it."
     ),
 ]
-AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 
 def evaluate(
@@ -48,6 +48,9 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Measure the default and the published method on labelled files."""
+    from rich.progress import track
+
+    from schemas.settings import load_settings
     from workers.learning.evaluation import measure
     from workers.learning.learner import learner_for, methods_of, with_method
     from workers.learning.selection import select_examples
@@ -92,6 +95,7 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a model on labelled files. Commands and agents started afterwards use it."""
+    from schemas.settings import load_settings
     from workers.learning.learner import train_model, with_method
     from workers.learning.selection import select_examples
 
