@@ -1,0 +1,64 @@
+"""Sexism in text: how likely it is, of what form, and in which sentence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import exp, log
+
+from schemas.values import storable
+from workers.text import Passage, TextReader
+from workers.text.cleaning import sentences
+from workers.text.passage import Form, Reading, Stretch
+
+_LENGTH_DISCOUNT = 0.5
+_WORTH_NARROWING = 0.2
+_QUOTE_CHARACTERS = 1_000
+
+
+@dataclass(frozen=True)
+class TextVerdict:
+    score: float
+    """A calibrated probability, to compare with `TextReader.threshold`. It is 0 for text without a word."""
+    form: Form
+    """The likeliest form, if the text is sexist at all."""
+    quote: str
+    """The sentence that drove the score. Of a clearly harmless text, it may be several."""
+
+
+def read_sexism(reader: TextReader, passages: Sequence[Passage]) -> list[TextVerdict]:
+    """A text is as sexist as its worst stretch. Its sentences are then read one by one, to find the quote."""
+    verdicts = [
+        _verdict(passage, reading) for passage, reading in zip(passages, reader.read(passages), strict=True)
+    ]
+    suspects = [_suspects(verdict) for verdict in verdicts]
+    reader.read([sentence for own in suspects for sentence in own])
+    return [
+        _narrowed(verdict, own, reader.read(own)) for verdict, own in zip(verdicts, suspects, strict=True)
+    ]
+
+
+def _verdict(passage: Passage, reading: Reading) -> TextVerdict:
+    worst = _worst(reading)
+    if not worst:
+        return TextVerdict(0.0, "stereotype", "")
+    # Each further stretch is one more chance of a false alarm, so a long text needs stronger evidence.
+    log_odds = worst.log_odds - _LENGTH_DISCOUNT * log(len(reading.stretches))
+    quote = storable(passage.text[slice(*worst.span)].strip()[:_QUOTE_CHARACTERS])
+    return TextVerdict(1 / (1 + exp(-log_odds)), worst.form, quote)
+
+
+def _worst(reading: Reading) -> Stretch | None:
+    return max(reading.stretches, key=lambda stretch: stretch.log_odds, default=None)
+
+
+def _suspects(verdict: TextVerdict) -> list[Passage]:
+    spans = sentences(verdict.quote) if verdict.score >= _WORTH_NARROWING else []
+    return [Passage(verdict.quote[start:end].strip()) for start, end in spans] if len(spans) > 1 else []
+
+
+def _narrowed(verdict: TextVerdict, suspects: Sequence[Passage], readings: Sequence[Reading]) -> TextVerdict:
+    scored = [
+        (worst.log_odds, sentence.text)
+        for sentence, reading in zip(suspects, readings, strict=True)
+        if (worst := _worst(reading))
+    ]
+    return TextVerdict(verdict.score, verdict.form, max(scored)[1]) if scored else verdict

@@ -1,0 +1,86 @@
+"""Windows as the network's states, from OpenVINO in int8 or from torch."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+from pydantic import JsonValue
+
+from schemas.models import ModelSettings
+from workers.encoders.backbones import XLM_ROBERTA, folder
+from workers.encoders.openvino import resolve_backend
+from workers.learning.trained import digest
+from workers.picture import Vectors
+from workers.text import int8
+from workers.text.heads import WIDTH
+from workers.text.windows import PREPROCESSING, Splitter, Tokens, Window, padded
+
+_BATCH_TOKENS = 1024
+
+
+@dataclass(frozen=True)
+class States:
+    whole: Vectors
+    """One vector for the window."""
+    words: Vectors
+    """A row for each of its words."""
+
+
+class TextEncoder:
+    def __init__(self, adapter: Path, settings: ModelSettings) -> None:
+        self.adapter = adapter
+        self._settings = settings
+
+    @cached_property
+    def recipe(self) -> dict[str, JsonValue]:
+        """Whatever could change a state. Loads no model."""
+        precision: JsonValue
+        if resolve_backend(self._settings) == "openvino":
+            precision = int8.recipe()
+        else:
+            from workers.encoders.torch_backend import PRECISIONS, best_device
+
+            precision = {"type": str(PRECISIONS[best_device()])}
+        return {
+            "backbone": str(XLM_ROBERTA),
+            "adapter": digest(self.adapter),
+            "preprocessing": PREPROCESSING,
+            "precision": precision,
+        }
+
+    @cached_property
+    def splitter(self) -> Splitter:
+        return Splitter(folder(XLM_ROBERTA, self._settings))
+
+    def encode(self, windows: Sequence[Window]) -> Iterator[tuple[int, States]]:
+        """Yield each window's number and states, shortest first, holding one batch at a time."""
+
+        def length(number: int) -> int:
+            return windows[number].padded_length
+
+        for tokens, group in groupby(sorted(range(len(windows)), key=length), length):
+            numbers, size = list(group), _BATCH_TOKENS // tokens
+            for start in range(0, len(numbers), size):
+                batch = numbers[start : start + size]
+                states = self._run(padded([windows[number] for number in batch]))
+                for number, rows in zip(batch, states, strict=True):
+                    yield number, _pooled(windows[number], rows)
+
+    @cached_property
+    def _run(self) -> Callable[[Tokens], Vectors]:
+        if resolve_backend(self._settings) == "openvino":
+            return int8.load(self.adapter, self.recipe, self._settings)
+
+        from workers.text.torch_backend import load
+
+        return load(self.adapter, self._settings)
+
+
+def _pooled(window: Window, rows: Vectors) -> States:
+    words = np.empty((len(window.words), 2 * WIDTH), np.float32)
+    for word, (first, last) in zip(words, window.word_tokens, strict=True):
+        word[:] = rows[first] if last == first + 1 else rows[first:last].mean(axis=0)
+    return States(rows[0, WIDTH:].copy(), words)

@@ -1,0 +1,64 @@
+"""One forward pass over a passage, with both heads on its states."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from pydantic import JsonValue
+
+from schemas.models import ModelSettings
+from workers.learning.trained import digest, model_file
+from workers.text.encoder import TextEncoder
+from workers.text.heads import ADAPTER, SEXISM_HEAD, TERM_HEAD, Weights, judge, load_head, tag
+from workers.text.passage import Passage, Reading, Stretch, Term
+
+
+class TextReader:
+    """Nothing is downloaded, built or loaded until a word is to be read."""
+
+    def __init__(self, settings: ModelSettings) -> None:
+        self.encoder = TextEncoder(model_file(settings, ADAPTER), settings)
+        self._sexism_path = model_file(settings, SEXISM_HEAD)
+        self._term_path = model_file(settings, TERM_HEAD)
+
+    @cached_property
+    def recipe(self) -> dict[str, JsonValue]:
+        """Whatever could change a sexism score. New terms do not. Loads no model."""
+        return {**self.encoder.recipe, "head": digest(self._sexism_path)}
+
+    @cached_property
+    def term_recipe(self) -> dict[str, JsonValue]:
+        """Whatever could change a term. Loads no model."""
+        return {**self.encoder.recipe, "head": digest(self._term_path)}
+
+    @property
+    def threshold(self) -> float:
+        """The probability from which a text counts as sexist."""
+        return round(float(self.sexism_head["threshold"][0]), 3)
+
+    @cached_property
+    def sexism_head(self) -> Weights:
+        return load_head(self._sexism_path, self.encoder.adapter)
+
+    @cached_property
+    def term_head(self) -> Weights:
+        return load_head(self._term_path, self.encoder.adapter)
+
+    def read(self, passages: Sequence[Passage]) -> list[Reading]:
+        """A reading of each passage, which keeps it in `readings` and is never read again."""
+        new = [passage for passage in dict.fromkeys(passages) if self not in passage.readings]
+        split = [self.encoder.splitter.split(passage.text) if passage.text else [] for passage in new]
+        windows = [window for own in split for window in own]
+        terms: dict[int, list[Term]] = {}
+        stretches: dict[int, Stretch] = {}
+        for number, states in self.encoder.encode(windows):
+            terms[number] = tag(self.term_head, windows[number], states.words)
+            stretches[number] = judge(self.sexism_head, windows[number], states.whole)
+
+        done = 0
+        for passage, own in zip(new, split, strict=True):
+            numbers = range(done, done := done + len(own))
+            passage.readings[self] = Reading(
+                terms=tuple(term for number in numbers for term in terms[number]),
+                stretches=tuple(stretches[number] for number in numbers),
+            )
+        return [passage.readings[self] for passage in passages]

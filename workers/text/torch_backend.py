@@ -1,0 +1,27 @@
+"""The network run by torch: the reference on a CPU, and in half precision on CUDA."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+
+from schemas.models import ModelSettings
+from workers.encoders.backbones import XLM_ROBERTA, folder
+from workers.encoders.torch_backend import PRECISIONS, best_device
+from workers.picture import Vectors
+from workers.text.network import load_network
+from workers.text.windows import Tokens
+
+
+def load(adapter: Path, settings: ModelSettings) -> Callable[[Tokens], Vectors]:
+    if settings.threads:
+        torch.set_num_threads(settings.threads)
+    device = best_device()
+    network = load_network(folder(XLM_ROBERTA, settings), adapter).to(device, PRECISIONS[device])
+
+    @torch.inference_mode()
+    def run(tokens: Tokens) -> Vectors:
+        states: Vectors = network(torch.from_numpy(tokens).to(device)).float().cpu().numpy()
+        return states
+
+    return run

@@ -1,0 +1,147 @@
+"""Fitting one LoRA adapter for both tasks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import torch
+from peft import get_peft_model_state_dict
+from rich.console import Console
+from rich.progress import track
+from safetensors.torch import save_file
+from torch.nn import functional
+from transformers import get_linear_schedule_with_warmup
+
+from workers.text.heads import ADAPTER, SEXISM_HEAD, TERM_HEAD, WIDTH, Weights, save_head
+from workers.text.network import Network, adapted
+from workers.text.passage import FORMS
+from workers.text.training.samples import Lesson
+from workers.text.windows import padded, word_means
+
+_CATEGORIES = 12
+_UNKNOWN = -100  # the label that cross_entropy passes over
+
+
+@dataclass(frozen=True)
+class Schedule:
+    rank: int = 32
+    learning_rate: float = 6e-4
+    batch_size: int = 96
+    category_weight: float = 0.5
+    push: float = 1.0
+    """How far each text's embeddings are pushed the worst way, to be learnt a second time from there."""
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Batch:
+    tokens: torch.Tensor
+    word_means: torch.Tensor
+    tags: torch.Tensor
+    sexist: torch.Tensor
+    forms: torch.Tensor
+    categories: torch.Tensor
+
+
+def term_head() -> torch.nn.Sequential:
+    return torch.nn.Sequential(torch.nn.Linear(2 * WIDTH, 128), torch.nn.ReLU(), torch.nn.Linear(128, 3))
+
+
+def arrays(head: torch.nn.Module) -> Weights:
+    return {name: value.cpu().numpy() for name, value in head.state_dict().items()}
+
+
+class Pupil(torch.nn.Module):
+    """The network with its heads."""
+
+    def __init__(self, backbone: Path, schedule: Schedule) -> None:
+        super().__init__()
+        torch.manual_seed(schedule.seed)
+        self.schedule = schedule
+        self.adapted = adapted(backbone, schedule.rank)
+        for name, frozen in self.adapted.named_parameters():
+            if "base_layer" in name:
+                frozen.data = frozen.data.bfloat16()  # once, instead of at every step
+        self.network = Network(self.adapted.get_base_model())
+        self.sexism = torch.nn.Linear(WIDTH, 1 + len(FORMS))
+        self.category = torch.nn.Linear(WIDTH, _CATEGORIES)
+        self.terms = term_head()
+
+    def fit(self, epochs: Sequence[Sequence[Lesson]]) -> None:
+        device = "cuda" if torch.cuda.is_available() else "cpu"
+        self.to(device).train()
+        random = Random(self.schedule.seed)
+        steps = [step for epoch in epochs for step in _steps(epoch, self.schedule.batch_size, random)]
+        learnt = [parameter for parameter in self.parameters() if parameter.requires_grad]
+        optimiser = torch.optim.AdamW(learnt, self.schedule.learning_rate, fused=True)
+        rate = get_linear_schedule_with_warmup(optimiser, len(steps) // 16, len(steps))
+        for step in track(steps, "Training the adapter", console=Console(stderr=True)):
+            batch = _batch(step, device)
+            embedded = self.network.embed(batch.tokens).detach().requires_grad_()
+            self._learn(embedded, batch)
+            if self.schedule.push and embedded.grad is not None:
+                worst = functional.normalize(embedded.grad, dim=(1, 2))
+                self._learn(embedded.detach() + self.schedule.push * worst, batch)
+            torch.nn.utils.clip_grad_norm_(learnt, 1.0)
+            optimiser.step()
+            optimiser.zero_grad()
+            rate.step()
+        self.eval()
+
+    def save(self, folder: Path) -> None:
+        """Write the adapter in half precision, and the heads that are served."""
+        weights = get_peft_model_state_dict(self.adapted, save_embedding_layers=False)
+        adapter = folder / ADAPTER.name
+        save_file({name: value.half() for name, value in weights.items()}, adapter)
+        save_head(folder / SEXISM_HEAD.name, {**arrays(self.sexism), "threshold": np.array([0.5])}, adapter)
+        save_head(folder / TERM_HEAD.name, arrays(self.terms), adapter)
+
+    def _learn(self, embedded: torch.Tensor, batch: Batch) -> None:
+        with torch.autocast(embedded.device.type, torch.bfloat16):
+            states = self.network.states(embedded, batch.tokens)
+            whole = states[:, 0, WIDTH:]
+            sexism = self.sexism(whole).float()
+            known = batch.sexist != _UNKNOWN
+            loss = (
+                functional.binary_cross_entropy_with_logits(sexism[:, 0], batch.sexist * known, known.float())
+                + 0.5 * _loss(sexism[:, 1:], batch.forms)
+                + self.schedule.category_weight * _loss(self.category(whole), batch.categories)
+                + 0.5 * _loss(self.terms(batch.word_means @ states), batch.tags)
+            )
+        loss.backward()  # type: ignore[no-untyped-call]
+
+
+def _loss(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+    """For each text, however many labels it has: a term counts the same in a long text as in a short one."""
+    return functional.cross_entropy(logits.flatten(0, -2), labels.flatten(), reduction="sum") / len(labels)
+
+
+def _steps(epoch: Sequence[Lesson], size: int, random: Random) -> list[list[Lesson]]:
+    """Batches of about one length, in random order."""
+    ordered = sorted(epoch, key=lambda lesson: len(lesson.window.tokens) + random.uniform(0, 12))
+    steps = [ordered[start : start + size] for start in range(0, len(ordered), size)]
+    random.shuffle(steps)
+    return steps
+
+
+def _batch(lessons: Sequence[Lesson], device: str) -> Batch:
+    tokens = padded([lesson.window for lesson in lessons])
+    most = max(len(lesson.tags) for lesson in lessons)
+    means = np.zeros((len(lessons), most, tokens.shape[1]), np.float32)
+    tags = np.full((len(lessons), most), _UNKNOWN)
+    for row, lesson in enumerate(lessons):
+        if lesson.sample.marked:
+            means[row, : len(lesson.tags)] = word_means(lesson.window, tokens.shape[1])
+            tags[row, : len(lesson.tags)] = lesson.tags
+    samples = [lesson.sample for lesson in lessons]
+    columns = (
+        tokens,
+        means,
+        tags,
+        np.array([_UNKNOWN if each.sexist is None else each.sexist for each in samples], np.float32),
+        [_UNKNOWN if each.form is None else FORMS.index(each.form) for each in samples],
+        [_UNKNOWN if each.category is None else each.category for each in samples],
+    )
+    return Batch(*(torch.as_tensor(column, device=device) for column in columns))
