@@ -9,9 +9,13 @@ from platformdirs import user_data_path
 from pydantic import AfterValidator, Field, FilePath, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
+from schemas.alerts import AlertSettings
+from schemas.audit import AuditSettings
+from schemas.console import ConsoleSettings
 from schemas.errors import UsageError
 from schemas.feeds import FeedSettings
 from schemas.models import ModelSettings
+from schemas.panel import PanelSettings
 from schemas.values import FeedName, explain
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
@@ -52,6 +56,10 @@ class Settings(BaseSettings):
     """How long each new topic keeps a message."""
     models: ModelSettings = ModelSettings()
     feeds: dict[FeedName, FeedSettings] = {}
+    alerts: AlertSettings = AlertSettings()
+    audit: AuditSettings = AuditSettings()
+    console: ConsoleSettings = ConsoleSettings()
+    panel: PanelSettings = PanelSettings()
 
     def feed(self, name: str) -> FeedSettings:
         return self.feeds.get(name, FeedSettings())

@@ -1,5 +1,5 @@
 import os
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -7,6 +7,7 @@ import psycopg
 import pytest
 from psycopg import sql
 from psycopg.conninfo import make_conninfo
+from psycopg.errors import InsufficientPrivilege, ObjectInUse
 
 from deploy import embedded
 from stream.system import open_system
@@ -23,8 +24,8 @@ def eval_data():
 
 @pytest.fixture(scope="session")
 def servers(tmp_path_factory):
-    """One real Postgres and one real Kafka for all tests."""
-    home = tmp_path_factory.mktemp("servers")
+    """One real Postgres and one real Kafka for all tests. MEDIAWATCH_TEST_HOME lends running ones."""
+    home = Path(os.environ.get("MEDIAWATCH_TEST_HOME") or tmp_path_factory.mktemp("servers"))
     with (
         embedded.start(home, "postgres", "kafka"),
         embedded.postgres(home) as url,
@@ -34,7 +35,7 @@ def servers(tmp_path_factory):
 
 
 @pytest.fixture
-def site(servers, tmp_path):
+def site(servers, tmp_path, tmp_path_factory):
     """A new installation, with a database and topics of its own on the shared servers."""
     url, broker = servers
     name = f"test_{uuid4().hex}"
@@ -51,6 +52,9 @@ def site(servers, tmp_path):
     }
     with closing(Site(tmp_path, **settings)) as site:
         yield site
+    Site(tmp_path_factory.getbasetemp(), **settings).delete_topics()
+    with psycopg.connect(url, autocommit=True) as connection, suppress(InsufficientPrivilege, ObjectInUse):
+        connection.execute(sql.SQL("DROP DATABASE {} WITH (FORCE)").format(sql.Identifier(name)))
 
 
 @pytest.fixture

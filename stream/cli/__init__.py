@@ -4,7 +4,19 @@ import signal
 
 from typer import Typer
 
-from stream.cli import demo, files, learning, operating, querying
+from stream.cli import (
+    accounts,
+    audit,
+    demo,
+    feeds,
+    files,
+    learning,
+    models,
+    operating,
+    panel,
+    querying,
+    reports,
+)
 from stream.failures import reporting_failures
 
 app = Typer(
@@ -16,14 +28,16 @@ app = Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for panel, commands in {
+for heading, commands in {
     "Score files": (files.run, files.analyze, files.send, demo.demo),
     "Operate": (operating.up, operating.agent, operating.status),
     "Audit": (querying.sql,),
     "Learn": (learning.evaluate, learning.train),
 }.items():
     for command in commands:
-        app.command(rich_help_panel=panel)(command)
+        app.command(rich_help_panel=heading)(command)
+for area in (feeds, accounts, reports, audit, models, panel):
+    app.add_typer(area.commands)
 
 
 def main() -> None:

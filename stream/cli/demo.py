@@ -23,9 +23,7 @@ def demo() -> None:
     from stream.system import open_system
 
     settings = load_settings()
-    print(
-        "The demo's feed is synthetic. A first run downloads programs and models, which takes minutes."
-    )
+    print("The demo's feed is synthetic. A first run downloads programs and models, which takes minutes.")
     with open_system(settings):
         folder = settings.home / "synthetic-demo"
         folder.mkdir(parents=True, exist_ok=True)

@@ -3,7 +3,6 @@
 import sys
 import time
 from contextlib import closing, suppress
-from functools import partial
 from typing import Annotated
 
 from typer import Argument
@@ -12,17 +11,18 @@ from stream.cli.options import AsJson, KindName
 
 
 def up() -> None:
-    """Run the services and all agents until stopped."""
+    """Run the services, agents, feeds, alerts and console until stopped."""
     from schemas.settings import load_settings
-    from stream.agents import run_agent
-    from stream.kafka.topics import FILE_LANES
+    from stream.console import announce
+    from stream.duties import duties
     from stream.supervisor import Supervisor
     from stream.system import open_system
 
     settings = load_settings()
-    with suppress(KeyboardInterrupt), open_system(settings), closing(Supervisor()) as supervisor:
-        for kind in FILE_LANES:
-            supervisor.add(f"{kind} agent", partial(run_agent, settings, kind))
+    with suppress(KeyboardInterrupt), open_system(settings) as system, closing(Supervisor()) as supervisor:
+        for name, duty in duties(settings).items():
+            supervisor.add(name, duty)
+        announce(system)
         print(f"mediawatch is up, with its data in {settings.home}. Ctrl-C stops it.", file=sys.stderr)
         while True:
             time.sleep(0.5)

@@ -1,0 +1,5 @@
+"""Accounts, tokens and search."""
+
+from typer import Typer
+
+commands = Typer()

@@ -1,0 +1,5 @@
+"""The audit trail."""
+
+from typer import Typer
+
+commands = Typer()

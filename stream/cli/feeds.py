@@ -1,0 +1,5 @@
+"""`retry`."""
+
+from typer import Typer
+
+commands = Typer()

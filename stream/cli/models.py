@@ -1,0 +1,5 @@
+"""`models` and `rescore`."""
+
+from typer import Typer
+
+commands = Typer()

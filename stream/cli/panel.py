@@ -1,0 +1,5 @@
+"""The advert panel."""
+
+from typer import Typer
+
+commands = Typer()

@@ -1,0 +1,9 @@
+"""The advert panel: viewings, ratings and recommendations."""
+
+from collections.abc import Callable
+
+from schemas.settings import Settings
+
+
+def duties(settings: Settings) -> dict[str, Callable[[], None]]:
+    return {}
