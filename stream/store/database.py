@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Literal
+from urllib.parse import quote, urlencode
 
 import psycopg
 from psycopg import Connection
@@ -12,6 +14,9 @@ from deploy import embedded
 from schemas.errors import UsageError
 from schemas.settings import Settings
 from stream.store.migrate import migrate
+from stream.store.queries import queries_beside
+
+SQL = queries_beside(__file__)
 
 Database = ConnectionPool[Connection]
 """`with database.connection() as transaction:` commits at the end of its block."""
@@ -28,10 +33,7 @@ def database_url(settings: Settings) -> Iterator[str]:
             url = settings.database_url.get_secret_value()
         else:
             url = stack.enter_context(embedded.postgres(settings.home))
-        try:
-            url = make_conninfo("", **_PATIENCE | conninfo_to_dict(url))
-        except psycopg.ProgrammingError:  # Its message quotes the URL, password and all.
-            raise UsageError("database_url is not of the form postgresql://user:password@host/name") from None
+        url = patient(url)
         with psycopg.connect(url, autocommit=True) as connection:
             migrate(connection)
         yield url
@@ -39,7 +41,7 @@ def database_url(settings: Settings) -> Iterator[str]:
 
 @contextmanager
 def open_database(settings: Settings, name: str = "mediawatch") -> Iterator[Database]:
-    """A pool whose connections go by `name` in `pg_stat_activity`."""
+    """A pool that acts as the agents' role. Its connections go by `name` in `pg_stat_activity`."""
     with (
         database_url(settings) as url,
         ConnectionPool(
@@ -57,7 +59,34 @@ def open_database(settings: Settings, name: str = "mediawatch") -> Iterator[Data
         yield pool
 
 
+def become_owner(transaction: Connection) -> None:
+    """Leave the agents' role until the transaction ends."""
+    transaction.execute(SQL["become_owner"])
+    if transaction.execute(SQL["is_owner"]).fetchone() != (True,):
+        raise UsageError("only the database's owner may do this; set database_url to the owner's login")
+
+
+def login_url(url: str, purpose: Literal["agent", "auditor"]) -> str:
+    """The same database under that role's own login, from which there is no way back to the owner's."""
+    with psycopg.connect(url) as connection:
+        [(role, password)] = connection.execute(SQL["login"], [purpose]).fetchall()
+        server = connection.info
+        host, port, name = server.host, server.port, server.dbname
+    if password is None:
+        raise UsageError(f"an administrator made the role {role}; put its URL in audit.auditor_url")
+    tls = {key: value for key, value in conninfo_to_dict(url).items() if key in ("sslmode", "sslrootcert")}
+    host = f"[{host}]" if ":" in host else quote(host, safe="")
+    address = f"postgresql://{quote(role, safe='')}:{password}@{host}:{port}/{quote(name, safe='')}"
+    return f"{address}?{urlencode(tls, quote_via=quote)}" if tls else address
+
+
+def patient(url: str) -> str:
+    try:
+        return make_conninfo("", **_PATIENCE | conninfo_to_dict(url))
+    except psycopg.ProgrammingError:  # Its message quotes the URL, password and all.
+        raise UsageError("a database URL is not of the form postgresql://user:password@host/name") from None
+
+
 def _configure(connection: Connection) -> None:
-    # JIT compiling takes longer than these queries run. A plan made while tables were small must not be kept.
-    connection.execute("SET timezone = 'UTC'; SET jit = off; SET plan_cache_mode = force_custom_plan")
+    connection.execute(SQL["configure"])
     connection.commit()

@@ -1,4 +1,4 @@
-"""Run a user's query, read-only."""
+"""Run a user's query, read-only and as the auditor."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -8,13 +8,22 @@ import psycopg
 
 from schemas.errors import UsageError
 from schemas.settings import Settings
-from stream.store.database import database_url
+from stream.store.database import database_url, login_url, patient
+
+
+@contextmanager
+def auditor_url(settings: Settings) -> Iterator[str]:
+    if settings.audit.auditor_url:
+        yield settings.audit.auditor_url.get_secret_value()
+    else:
+        with database_url(settings) as url:
+            yield login_url(url, "auditor")
 
 
 @contextmanager
 def read_only_query(settings: Settings, query: str) -> Iterator[tuple[list[str], Iterator[Sequence[object]]]]:
     """Its column names, and its rows as they arrive."""
-    with database_url(settings) as url, closing(psycopg.connect(url)) as connection:
+    with auditor_url(settings) as url, closing(psycopg.connect(patient(url))) as connection:
         connection.read_only = True
         connection.execute("SET timezone = 'UTC'; SET jit = off; SET search_path = audit, public")
         try:

@@ -1,0 +1,15 @@
+-- name: configure
+-- JIT compiling takes longer than these queries run. A plan made while tables were small must not be kept.
+SET timezone = 'UTC';
+SET jit = off;
+SET plan_cache_mode = force_custom_plan;
+SELECT set_config('role', role, false) FROM record.logins WHERE purpose = 'agent';
+
+-- name: become_owner
+SET LOCAL ROLE NONE;
+
+-- name: is_owner
+SELECT pg_has_role(nspowner, 'USAGE') FROM pg_namespace WHERE nspname = 'record';
+
+-- name: login
+SELECT role, password FROM record.logins WHERE purpose = %s;
