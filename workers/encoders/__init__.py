@@ -2,10 +2,10 @@
 
 from schemas.models import ModelSettings
 from workers.encoders.backbones import CLIP, SIGLIP
-from workers.encoders.images import ImageEncoder
+from workers.encoders.images import ImageEncoder, PatchEncoder
 from workers.encoders.multilingual import MultilingualEncoder
 
-__all__ = ["Encoders", "ImageEncoder"]
+__all__ = ["Encoders", "ImageEncoder", "PatchEncoder"]
 
 
 class Encoders:
@@ -13,5 +13,5 @@ class Encoders:
 
     def __init__(self, settings: ModelSettings) -> None:
         self.clip = ImageEncoder("clip", CLIP, 512, settings)
-        self.siglip = ImageEncoder("siglip", SIGLIP, 768, settings)
+        self.siglip = PatchEncoder("siglip", SIGLIP, 768, settings)
         self.multilingual = MultilingualEncoder(settings)

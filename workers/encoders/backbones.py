@@ -19,7 +19,8 @@ class Backbone:
         return f"{self.name}@{self.revision}"
 
 
-_OPEN_CLIP_FILES = ("open_clip_config.json", "open_clip_model.safetensors")
+OPEN_CLIP_WEIGHTS = "open_clip_model.safetensors"
+_OPEN_CLIP_FILES = ("open_clip_config.json", OPEN_CLIP_WEIGHTS)
 _TOKENIZER_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
 CLIP = Backbone(

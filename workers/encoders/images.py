@@ -5,13 +5,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from PIL.Image import Image
 from pydantic import JsonValue
 
 from schemas.models import ModelSettings
-from workers.encoders.backbones import Backbone
+from workers.encoders.backbones import OPEN_CLIP_WEIGHTS, Backbone, folder
 from workers.encoders.int8_backend import Int8Backend, int8_recipe
 from workers.encoders.openvino import resolve_backend
-from workers.encoders.pixels import PREPROCESSING, Backend, squash
+from workers.encoders.patches import Pooling
+from workers.encoders.pixels import PREPROCESSING, Backend, Output, squash
 from workers.picture import Picture, Vectors
 
 if TYPE_CHECKING:
@@ -75,3 +77,16 @@ class ImageEncoder:
         from workers.encoders.towers import TextTower
 
         return TextTower(self._backbone, self._settings)
+
+
+class PatchEncoder(ImageEncoder):
+    """An encoder that can also tell which parts of a picture its embedding came from."""
+
+    def embed_leaving_out_patches(self, image: Image) -> Vectors:
+        """A row for the whole picture, then one without each of its patches in reading order."""
+        (patches,) = self._backend.encode(squash([image]), Output.PATCHES)
+        return unit(self._pooling.leaving_out_each(patches))
+
+    @cached_property
+    def _pooling(self) -> Pooling:
+        return Pooling(folder(self._backbone, self._settings) / OPEN_CLIP_WEIGHTS)

@@ -4,7 +4,7 @@ from typing import Literal
 
 import torch
 
-from workers.encoders.pixels import Pixels
+from workers.encoders.pixels import Output, Pixels
 from workers.encoders.towers import ImageTower
 from workers.picture import Vectors
 
@@ -23,6 +23,7 @@ class TorchBackend:
         self._device = device
 
     @torch.inference_mode()
-    def encode(self, pixels: Pixels) -> Vectors:
-        vectors: Vectors = self._tower(torch.from_numpy(pixels).to(self._device)).float().cpu().numpy()
+    def encode(self, pixels: Pixels, output: Output = Output.VECTORS) -> Vectors:
+        outputs = self._tower(torch.from_numpy(pixels).to(self._device))
+        vectors: Vectors = outputs[output].float().cpu().numpy()
         return vectors

@@ -29,10 +29,13 @@ class ImageTower(torch.nn.Module):
             self.register_buffer(name, 255 * torch.tensor(model.visual.preprocess_cfg[name]).view(3, 1, 1))
         self.eval()
 
-    def forward(self, pixels: torch.Tensor) -> torch.Tensor:
-        channels = pixels.permute(0, 3, 1, 2).to(self.mean.dtype)
-        vectors: torch.Tensor = self.visual((channels - self.mean) / self.std)
-        return vectors
+    def forward(self, pixels: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        """The pictures' vectors and, from SigLIP2, the patches that they were pooled from."""
+        channels = (pixels.permute(0, 3, 1, 2).to(self.mean.dtype) - self.mean) / self.std
+        if not hasattr(self.visual, "trunk"):
+            return (self.visual(channels),)
+        patches = self.visual.trunk.forward_features(channels)
+        return self.visual.head(self.visual.trunk.forward_head(patches)), patches
 
 
 class TextTower:
