@@ -1,0 +1,47 @@
+"""The one web application: the console's pages, the ingest API, the viewer's page and metrics."""
+
+import hmac
+
+from fastapi import FastAPI
+from starlette.middleware.sessions import SessionMiddleware
+
+from stream.alerts import metrics
+from stream.console import health
+from stream.console.failures import explain_failures
+from stream.console.headers import SafeHeaders
+from stream.ingest import api
+from stream.panel import routes as panel
+from stream.system import System
+
+MAX_BODY_BYTES = 2**20
+"""For every route that states no limit of its own."""
+
+
+def create_app(system: System) -> FastAPI:
+    app = FastAPI(
+        openapi_url=None,
+        max_body_size=MAX_BODY_BYTES,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    app.state.system = system
+    for area in (health, api, panel, metrics):
+        app.include_router(area.router)
+    explain_failures(app)
+    _add_cookie(app, system)
+    app.add_middleware(SafeHeaders)
+    return app
+
+
+def _add_cookie(app: FastAPI, system: System) -> None:
+    def derived(purpose: str) -> str:
+        return hmac.digest(system.identifier.key, purpose.encode(), "sha256").hex()
+
+    settings = system.settings.console
+    app.add_middleware(
+        SessionMiddleware,
+        secret_key=derived("cookie signature"),
+        # Browsers share cookies among the ports of a host, where several installations may live.
+        session_cookie=f"mediawatch_{derived('cookie name')[:8]}",
+        max_age=round(settings.login_hours * 3600),
+        https_only=(settings.url or "").startswith("https:"),
+    )
