@@ -17,6 +17,7 @@ from workers.media.frames import Decoded
 from workers.media.packets import Keyframe
 from workers.media.seeking import Cursor, open_at
 from workers.media.timeline import Choice, Timeline
+from workers.media.wipes import is_wiped
 
 Skip = Literal["DEFAULT", "NONREF"]
 """Which unwanted frames the decoder leaves out: none, or those that nothing refers to."""
@@ -97,7 +98,7 @@ def _sound_frames(
 
 
 def _decode(cursor: Cursor, wanted: Collection[int], skip: Skip) -> Iterator[tuple[int, VideoFrame | None]]:
-    """Decode as far as the last wanted packet. None stands for a packet that the decoder refused."""
+    """Decode as far as the last wanted packet. None stands for a packet that is broken."""
     decoder = cursor.decoder
     decoder.flush_buffers()
     # An interlaced frame may have its second field in a packet of its own.
@@ -106,6 +107,8 @@ def _decode(cursor: Cursor, wanted: Collection[int], skip: Skip) -> Iterator[tup
         decoder.skip_frame = "DEFAULT" if number in wanted else skip
         # The decoder reorders frames, but hands each its packet's time: so the time can carry the number.
         packet.pts = packet.dts = number
+        if is_wiped(bytes(packet), decoder):
+            yield number, None
         try:
             yield from _numbered(decoder.decode(packet))
         except av.FFmpegError:

@@ -95,7 +95,7 @@ def _read_records(path: Path, columns: Columns) -> Records:
     if tables.is_workbook(read_head(path)):
         yield from tables.read_workbook(path, column_key(columns.text)) or _no_column(columns.text)
         return
-    with io.TextIOWrapper(open_source(path), columns.encoding, "surrogatepass", newline="") as file:
+    with io.TextIOWrapper(open_source(path), columns.encoding, "surrogatepass") as file:
         try:
             yield from _read_text(path, file, columns.text)
         except UnicodeError as error:
@@ -109,16 +109,18 @@ def _read_text(path: Path, file: TextIO, text_column: str) -> Records:
     """A name can only say that text is one post, or that it must be a table. Content decides the rest."""
     key, suffix = column_key(text_column), path.suffix.lower()
     if suffix != ".txt":
-        if records := tables.read_json(path, file, key):
-            return records
-        if suffix in _JSON_SUFFIXES:
-            raise UnreadableError("not valid JSON or JSON Lines; export it again")
+        try:
+            return tables.read_json(path, file, key)
+        except tables.NotJsonError:
+            if suffix in _JSON_SUFFIXES:
+                raise
         if records := tables.read_delimited(file, key):
             return records
         if suffix in _TABLE_SUFFIXES:
             _no_column(text_column)
     file.seek(0)
-    return iter([{key: file.read(MAX_TEXT_CHARACTERS + 3).rstrip("\r\n")}])
+    text = file.read(MAX_TEXT_CHARACTERS + 1)
+    return iter([{key: text if len(text) > MAX_TEXT_CHARACTERS else text.rstrip()}])
 
 
 def _no_column(name: str) -> NoReturn:

@@ -5,7 +5,7 @@ import json
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice, repeat
+from itertools import chain, islice, pairwise, repeat
 from pathlib import Path
 from typing import TextIO
 
@@ -27,6 +27,10 @@ _LONGEST_LINE = 2**26
 _WORKBOOK = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0")
 
 csv.field_size_limit(_LONGEST_LINE)
+
+
+class NotJsonError(UnreadableError):
+    """The file may still be a delimited table, or plain text."""
 
 
 def column_key(name: object) -> str:
@@ -98,26 +102,24 @@ def _split(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
         yield row
 
 
-def read_json(path: Path, file: TextIO, text_column: str) -> Records | None:
-    """JSON Lines, a list of objects, or an object that holds such a list; None when it is not JSON."""
+def read_json(path: Path, file: TextIO, text_column: str) -> Records:
+    """JSON Lines, a list of objects, or an object that holds such a list."""
     top = list(islice(filter(str.strip, iter(lambda: file.readline(_LONGEST_LINE), "")), _HEADER_REACH))
     file.seek(0)
     if not any(line.lstrip().startswith(("{", "[")) for line in top[:2]):
-        return None
-    if len(top) > 1 and isinstance(_parse(top[0]), dict):
-        return _json_lines(file, text_column)
+        raise NotJsonError("not valid JSON or JSON Lines at line 1; export it again")
+    # In one document, a comma or a bracket comes between any two objects.
+    is_object = [isinstance(_parse(line), dict) for line in top]
+    if len(top) > 1 and (is_object[0] or any(map(all, pairwise(is_object)))):
+        return chain.from_iterable(
+            _json_records(_parse(line), text_column) for line in filter(str.strip, file)
+        )
     _check_fits_memory(path, "save it as JSON Lines")
-    document = _parse(file.read())
-    if isinstance(document, dict | list):
-        return _json_records(document, text_column)
-    file.seek(0)
-    is_lines = sum(line.startswith("{") and isinstance(_parse(line), dict) for line in top) * 2 >= len(top)
-    return _json_lines(file, text_column) if is_lines else None
-
-
-def _json_lines(file: TextIO, text_column: str) -> Records:
-    for line in filter(str.strip, file):
-        yield from _json_records(_parse(line.lstrip("\ufeff")), text_column)
+    document = file.read()
+    try:
+        return _json_records(json.loads(document, strict=False), text_column)
+    except (ValueError, RecursionError) as error:
+        raise NotJsonError(f"not valid JSON ({error}); export it again") from error
 
 
 def _json_records(value: object, text_column: str) -> Records:

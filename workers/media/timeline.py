@@ -12,6 +12,8 @@ from itertools import chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+import av
+
 from schemas.errors import UnreadableError
 from schemas.limits import MAX_VIDEO_SECONDS
 from workers.media import Source
@@ -76,7 +78,7 @@ def _scan(source: Source) -> Timeline:
     first_keyframe: Keyframe | None = None
     duration = 0.0
     with open_track(source) as track:
-        _within_limit(_indexed_duration(track))
+        _within_limit(_stated_duration(track))
         for stamp, start, end in _on_screen(read_stamps(track)):
             duration = _within_limit(max(duration, end))
             if stamp.keyframe is None:
@@ -138,12 +140,14 @@ def _costs(start: float, end: float, depth: int) -> Iterator[tuple[int, float]]:
             yield second, 1 - filled
 
 
-def _indexed_duration(track: Track) -> float:
+def _stated_duration(track: Track) -> float:
     """Known at once, so that a video past the limit is refused before it is read."""
-    index = track.stream.index_entries
+    index, tick = track.stream.index_entries, float(track.stream.time_base)
     if track.is_broadcast or not len(index):
         return 0
-    return (index[len(index) - 1].timestamp - index[0].timestamp) * float(track.stream.time_base)
+    # Matroska's index is not read yet, but its header says when the last frame ends.
+    end = (track.container.duration or 0) / av.time_base if track.format == "matroska" else 0
+    return max(end, index[len(index) - 1].timestamp * tick) - index[0].timestamp * tick
 
 
 def _duration_before_cut(track: Track) -> float:

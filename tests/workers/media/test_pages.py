@@ -23,6 +23,7 @@ def test_content_decides_the_format(tmp_path, form):
 
 
 def test_heic_is_read(request):
+    """The file is `picture()` as saved by pillow-heif. Nothing that the project installs writes HEIC."""
     assert difference(read_page(request.path.with_name("picture.heic")).image, picture()) < 4
 
 

@@ -92,6 +92,23 @@ def test_a_text_is_one_post(read, content, name):
     assert read(content + "\n", name) == [Row(1, content)]
 
 
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_line_ends_inside_a_post_do_not_depend_on_the_system(read, line_end):
+    assert read("a\nb\n \n".replace("\n", line_end), "a.txt") == [Row(1, "a\nb")]
+    assert read('text\n"a\nb"\n'.replace("\n", line_end)) == [Row(1, "a\nb")]
+
+
+def test_a_text_past_the_limit_is_never_cut_to_fit(read):
+    (row,) = read("a" * MAX_TEXT_CHARACTERS + "\n" * 9 + "cigarette", "a.txt")
+    assert "longer than" in row.reason
+
+
+def test_json_lines_survive_a_broken_first_line(read):
+    first, *rest = read('xt": "a"}\n{"text": "b"}\n{"text": "c"}\n')
+    assert isinstance(first, BadRow)
+    assert rest == [Row(2, "b"), Row(3, "c")]
+
+
 def test_columns_can_be_named(read):
     content = json.dumps([{"Body": "hi", "by": {"name": "anna"}, "when": "14.03.24 11:00", "ref": "x"}])
     columns = {"text": "body", "author": "by.name", "time": "when", "id": "ref"}
@@ -153,7 +170,7 @@ def test_another_encoding_is_refused_until_it_is_named(read):
         ("id,body\n1,a\n", "a.csv", "no column is named 'text'"),
         ("id,text\n", "a.csv", "no rows"),
         ("text,Text\na,b\n", "a.csv", "two columns"),
-        ('[{"text": "a"},\n{"te', "a.json", "not valid JSON"),
+        ('[{"text": "a"},\n{"te', "a.json", "not valid JSON.* line 2"),
     ],
 )
 def test_an_unreadable_table_names_its_cause(read, content, name, cause):

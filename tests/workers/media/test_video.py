@@ -144,6 +144,17 @@ def test_the_last_second_ends_with_the_video(tmp_path, name, frames, rate, ends)
     assert list(read_seconds(path, len(ends))) == []
 
 
+@pytest.mark.parametrize("suffix", ["ts", "mp4"])
+def test_segments_of_a_stream_count_each_second_once(tmp_path, suffix):
+    frames = [(n / NTSC, picture(n // 180, (32, 32))) for n in range(900)]
+    cutting = {"container": "segment", "muxer": {"segment_time": "6.006", "reset_timestamps": "1"}}
+    write_frames(tmp_path / f"%d.{suffix}", frames, rate=NTSC, keyframe_every=60, **cutting)
+    segments = sorted(tmp_path.iterdir())
+    assert [shown(path) for path in segments] == [[number] * 6 for number in range(5)]
+    lengths = [second.end_s - second.start_s for path in segments for second in read_seconds(path)]
+    assert sum(lengths) == pytest.approx(5 * 6.006)
+
+
 def test_a_keyframe_that_reaches_into_the_next_second_is_not_chosen(tmp_path):
     frames = [(n / NTSC, picture(int(n >= 59))) for n in range(90)]
     assert shown(write_frames(tmp_path / "a.mp4", frames, rate=NTSC, keyframe_every=59)) == [0, 0, 1]
@@ -205,6 +216,30 @@ def test_a_wiped_stretch_is_a_gap_and_the_rest_keeps_its_time(tmp_path, name, co
     data[places[65] : places[135]] = bytes(places[135] - places[65])
     assert shown(bytes(data)) == [0, 1, 2, None, None, None, 6, 7]
     assert_ranges_agree(bytes(data))
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
+@pytest.mark.parametrize("codec", ["libx264", "libx265"])
+def test_zeros_inside_one_frame_are_a_gap(tmp_path, name, codec):
+    path = grainy_video(tmp_path / name, seconds=3, codec=codec, keyframe_every=25, encoder={"crf": "10"})
+    data, at = bytearray(path.read_bytes()), positions(path)[0] + 2000
+    data[at : at + 200] = bytes(200)
+    assert shown(bytes(data)) == [None, 1, 2]
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.ts"])
+def test_zeros_after_a_frame_are_only_padding(tmp_path, name):
+    with (
+        av.open(str(write_video(tmp_path / "plain.ts"))) as plain,
+        av.open(str(tmp_path / name), "w") as padded,
+    ):
+        stream = padded.add_stream_from_template(plain.streams.video[0])
+        for packet in filter(lambda packet: packet.size, plain.demux()):
+            longer = av.Packet(bytes(packet) + bytes(512))
+            longer.pts, longer.dts, longer.duration = packet.pts, packet.dts, packet.duration
+            longer.time_base, longer.is_keyframe, longer.stream = packet.time_base, packet.is_keyframe, stream
+            padded.mux(longer)
+    assert shown(tmp_path / name) == [0, 1, 2]
 
 
 def test_a_download_cut_short_ends_in_a_gap(tmp_path):
@@ -314,6 +349,18 @@ def test_a_playlist_opens_nothing_else_even_when_it_is_not_recognised(tmp_path, 
     monkeypatch.setattr(containers, "is_playlist", lambda head: False)
     with pytest.raises(UnreadableError):
         duration(playlist.encode())
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi"])
+def test_a_video_that_states_a_length_past_the_limit_is_refused_unread(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(timeline, "MAX_VIDEO_SECONDS", 2)
+    monkeypatch.delattr(timeline, "read_stamps")
+    with pytest.raises(UnreadableError, match="longer than"):
+        duration(write_video(tmp_path / name))
+
+
+def test_a_late_start_does_not_count_towards_the_limit(tmp_path):
+    assert duration(write_video(tmp_path / "a.mkv", start=timeline.MAX_VIDEO_SECONDS)) == 3
 
 
 def test_a_video_past_the_limit_is_refused(tmp_path, monkeypatch):
