@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
 
 _NVIDIA_DRIVERS = (Path("/dev/nvidiactl"), Path("/dev/dxg"))  # Linux, and Linux under Windows
+_BEFORE_VNNI = ("SSE41", "AVX", "AVX2", "AVX512_CORE")
 
 
 def resolve_backend(settings: ModelSettings) -> Literal["openvino", "torch"]:
@@ -43,7 +44,8 @@ def resolve_backend(settings: ModelSettings) -> Literal["openvino", "torch"]:
 def weight_bits() -> Literal[7, 8]:
     """How wide weights may be here. Without VNNI, x86 adds in 16 bits, which 8-bit weights overflow."""
     flags = Path("/proc/cpuinfo").read_text()
-    return 7 if "sse2" in flags and "vnni" not in flags else 8
+    capped = os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper() in _BEFORE_VNNI
+    return 7 if "sse2" in flags and (capped or "vnni" not in flags) else 8
 
 
 def convert(module: "torch.nn.Module", example: "torch.Tensor", free_axes: Sequence[int]) -> "Model":

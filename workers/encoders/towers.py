@@ -1,5 +1,6 @@
 """The two halves of a model, as open_clip builds them."""
 
+import logging
 from collections.abc import Sequence
 
 import open_clip
@@ -42,6 +43,8 @@ class TextTower:
     def __init__(self, backbone: Backbone, settings: ModelSettings) -> None:
         self._model = load_model(backbone, settings)
         if backbone == SIGLIP:
+            # Its config names token ids that the tokenizer never uses, and transformers warns of them.
+            logging.getLogger("transformers.configuration_utils").setLevel(logging.ERROR)
             self._tokenize = open_clip.tokenizer.HFTokenizer(
                 str(folder(SIGLIP_TOKENIZER, settings)), self._model.context_length, clean="canonicalize"
             )
