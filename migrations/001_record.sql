@@ -1,5 +1,7 @@
 -- `record` holds facts, which are appended and never changed. `state` holds what the system may rewrite.
+-- `audit` holds the views that SQL users read.
 CREATE SCHEMA state;
+CREATE SCHEMA audit;
 CREATE EXTENSION IF NOT EXISTS vector;
 CREATE EXTENSION IF NOT EXISTS pg_trgm;
 

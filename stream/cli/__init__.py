@@ -16,6 +16,7 @@ from stream.cli import (
     panel,
     querying,
     reports,
+    showing,
 )
 from stream.failures import reporting_failures
 
@@ -31,7 +32,7 @@ app = Typer(
 for heading, commands in {
     "Score files": (files.run, files.analyze, files.send, demo.demo),
     "Operate": (operating.up, operating.agent, operating.status),
-    "Audit": (querying.sql,),
+    "Audit": (querying.sql, showing.show),
     "Learn": (learning.evaluate, learning.train),
 }.items():
     for command in commands:

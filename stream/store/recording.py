@@ -22,6 +22,9 @@ def record(transaction: Connection, answers: Sequence[tuple[Item, Outcome]]) -> 
     _add_findings(transaction, new)
     rejected = transaction.cursor(row_factory=class_row(Rejected)).execute(SQL["conclude"], [list(new)])
     outbox.put(transaction, [outbox.Letter("rejected", str(notice.item), notice) for notice in rejected])
+    if any(item.kind == "segment" for item, _ in answers):
+        transaction.execute(SQL["rejoin_incidents"], [list(new)])
+    transaction.execute(SQL["await_alerts"], [list(new)])
 
 
 def _add_analyses(transaction: Connection, answers: Sequence[tuple[Item, Outcome]]) -> dict[int, Findings]:

@@ -49,3 +49,26 @@ WITH concluded AS (
     RETURNING item, attempt, reason
 )
 SELECT item, attempt, feed, kind, reason FROM concluded JOIN record.items USING (item) WHERE reason IS NOT NULL;
+
+-- name: rejoin_incidents
+-- A later attempt takes the place of the earlier ones, whole, once it has its outcome.
+WITH new AS (SELECT analysis, item, attempt FROM record.analyses WHERE analysis = ANY (%s))
+SELECT state.rejoin(ARRAY(
+    SELECT analysis FROM new WHERE attempt = 1
+    UNION
+    SELECT analyses.analysis FROM new JOIN record.outcomes USING (item, attempt) JOIN record.analyses USING (item)
+    WHERE new.attempt > 1
+));
+
+-- name: await_alerts
+-- Only an item's first scoring is news.
+WITH new AS (SELECT analysis, item, attempt FROM record.analyses WHERE analysis = ANY (%s)), news AS (
+    SELECT analysis FROM new WHERE attempt = 1
+    UNION
+    SELECT analyses.analysis FROM new JOIN record.outcomes USING (item, attempt) JOIN record.analyses USING (item, attempt)
+    WHERE attempt > 1
+        AND NOT EXISTS (SELECT FROM record.outcomes WHERE item = new.item AND attempt < new.attempt AND reason IS NULL)
+)
+INSERT INTO state.unalerted (detection)
+SELECT detection FROM record.detections WHERE analysis = ANY (ARRAY(TABLE news)) AND flagged AND task <> 'rating'
+ON CONFLICT DO NOTHING;

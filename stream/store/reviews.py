@@ -34,9 +34,11 @@ def decide(
     decision = uuid4()
     about = {"decision": decision, "reviewer": reviewer, "note": note}
     transaction.execute(SQL["decide"], about | as_rows(map(vars, answers)))
+    transaction.execute(SQL["rejoin_incidents"], [decision])
     return decision
 
 
 def undo(transaction: Connection, reviewer: str, decision: UUID) -> None:
     """Take a decision back, by adding rows that say so."""
     transaction.execute(SQL["undo"], {"decision": uuid4(), "reviewer": reviewer, "undoes": decision})
+    transaction.execute(SQL["rejoin_incidents"], [decision])

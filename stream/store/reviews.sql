@@ -11,3 +11,9 @@ SELECT %(decision)s, %(reviewer)s, decision, item, task, span, flagged, model
 FROM record.standing_reviews
 WHERE decision = %(undoes)s
 ORDER BY review;
+
+-- name: rejoin_incidents
+SELECT state.rejoin(ARRAY(
+    SELECT analysis FROM record.analyses
+    WHERE item IN (SELECT item FROM record.reviews WHERE decision = %s AND task = 'smoking')
+));

@@ -1,4 +1,4 @@
-"""The books of each feed: received = scored + rejected + pending."""
+"""How each feed is doing, and its books: received = scored + rejected + pending."""
 
 from datetime import datetime
 from uuid import UUID
@@ -6,6 +6,7 @@ from uuid import UUID
 from psycopg import Connection
 from psycopg.rows import class_row
 
+from schemas.settings import Settings
 from schemas.values import Frozen
 from stream.store.queries import queries_beside
 
@@ -22,6 +23,27 @@ class FeedCounts(Frozen):
     oldest_pending: UUID | None
     oldest_pending_source: str | None
     oldest_pending_since: datetime | None
+
+
+class FeedHealth(Frozen):
+    feed: str
+    status: str
+    heard_at: datetime | None
+    silent_since: datetime | None
+    error: str | None
+    paused: str | None
+
+
+def feed_health(connection: Connection, settings: Settings) -> list[FeedHealth]:
+    """Of the feeds that the settings say to watch."""
+    watched = [name for name, feed in settings.feeds.items() if feed.source]
+    return (
+        connection.cursor(row_factory=class_row(FeedHealth)).execute(SQL["feed_health"], [watched]).fetchall()
+    )
+
+
+def fold_tallies(transaction: Connection) -> None:
+    transaction.execute(SQL["fold_tallies"])
 
 
 def feed_counts(connection: Connection) -> list[FeedCounts]:

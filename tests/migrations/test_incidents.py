@@ -1,7 +1,11 @@
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import permutations
+from random import Random
 
 import pytest
 
+from stream.store.reviews import Answer, decide, undo
 from tests.records import ON_AIR, commit, seconds, segment
 
 pytestmark = pytest.mark.services
@@ -65,4 +69,50 @@ def test_an_id_keeps_resolving_when_incidents_merge(site, system):
     older, newer = (incident for (incident,) in site.sql("SELECT incident FROM audit.incidents ORDER BY 1"))
     air(system, 6, dict.fromkeys(range(6), 0.8))
     for known in (older, newer):
-        assert site.value("SELECT incident FROM audit.incidents WHERE %s = ANY (detections)", known) == older
+        assert site.value("SELECT audit.incident_of(%s)", known) == older
+
+
+def review(system, item, present, start=None, end=None):
+    with system.database.connection() as transaction:
+        return decide(
+            transaction, "reviewer", [Answer(item.id, "smoking", present, True, start=start, end=end)]
+        )
+
+
+def test_a_review_overrides_the_model_until_it_is_undone(site, system):
+    item = air(system, 0, dict.fromkeys(range(2, 6), 0.8), duration_s=20)
+    review(system, item, True, 6, 8)
+    assert incidents(site) == [(2, 8, 6)]
+    decision = review(system, item, False, 0, 5)
+    assert incidents(site) == [(5, 8, 3)]
+    with system.database.connection() as transaction:
+        undo(transaction, "reviewer", decision)
+    assert incidents(site) == [(2, 8, 6)]
+    assert site.value("SELECT count(*) FROM audit.detections WHERE counts") == 6
+
+
+def test_a_confirmed_stray_second_is_an_incident(site, system):
+    review(system, air(system, 0, {2: 0.6}), True, 2, 3)
+    assert incidents(site) == [(2, 3, 1)]
+
+
+def test_scoring_again_replaces_an_incident_and_its_id_still_resolves(site, system):
+    air(system, 0, {1: 0.8, 2: 0.8})
+    earlier = site.value("SELECT incident FROM audit.incidents")
+    air(system, 0, {2: 0.8, 3: 0.8, 4: 0.8}, attempt=2)
+    assert incidents(site) == [(2, 5, 3)]
+    assert site.value("SELECT incident = audit.incident_of(%s) FROM audit.incidents", earlier)
+
+
+def test_incidents_kept_up_in_any_order_equal_those_rebuilt_from_the_record(site, system):
+    chance = Random(3)
+    starts = chance.sample(range(0, 240, 6), 40)
+    scores = [
+        {second: chance.uniform(0.5, 1) for second in range(6) if chance.random() < 0.35} for _ in starts
+    ]
+    with ThreadPoolExecutor(4) as agents:
+        list(agents.map(partial(air, system), starts, scores))
+    kept = site.sql("SELECT * FROM audit.incidents ORDER BY 1")
+    site.sql("DELETE FROM state.smoking_runs; SELECT state.rejoin(array_agg(analysis)) FROM record.analyses")
+    assert len(kept) > 5
+    assert kept == site.sql("SELECT * FROM audit.incidents ORDER BY 1")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from schemas.detections import Detection
 from schemas.errors import UnreadableError
 from schemas.messages import Post
 from workers.analysis.decoding import decode_each, with_readable
@@ -36,10 +37,16 @@ def _detect(detectors: Detectors, posts: list[tuple[Job[Post], list[Picture]]]) 
     cards = (detectors.sexism.card, detectors.smoking.card, detectors.terms.card)
     findings = []
     for i, album in enumerate(albums):
-        likeliest_smoking = sorted((next(stills)[0] for _ in album), key=lambda still: still.score)[-1:]
+        likeliest_smoking = _likeliest([next(stills)[0] for _ in album])
         embeddings = tuple(embedding for picture in album for embedding in detectors.embeddings(picture))
         findings.append(Findings((*sexism[i], *likeliest_smoking, *terms[i]), cards, texts[i], embeddings))
     return findings
+
+
+def _likeliest(stills: Sequence[Detection]) -> list[Detection]:
+    """The one with the highest score, if there is any, naming its picture."""
+    highest = sorted(enumerate(stills), key=lambda pair: pair[1].score)[-1:]
+    return [still.model_copy(update={"detail": still.detail | {"picture": i}}) for i, still in highest]
 
 
 def _read(detectors: Detectors, job: Job[Post]) -> str:

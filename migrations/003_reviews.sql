@@ -23,15 +23,6 @@ CREATE VIEW record.standing_reviews AS
 SELECT * FROM record.reviews AS this
 WHERE undoes IS NULL AND NOT EXISTS (SELECT FROM record.reviews AS later WHERE later.undoes = this.decision);
 
--- What reviewers say of a point in an item: a second's middle, a term's first character, or any for a page.
-CREATE FUNCTION record.reviewed(about uuid, asked text, point numeric) RETURNS boolean
-LANGUAGE sql STABLE PARALLEL SAFE SECURITY DEFINER
-RETURN (
-    SELECT present FROM record.standing_reviews
-    WHERE item = about AND task = asked AND span @> point
-    ORDER BY review DESC LIMIT 1
-);
-
 -- Which model a task uses from now on.
 CREATE TABLE record.promotions (
     promotion bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -42,6 +33,20 @@ CREATE TABLE record.promotions (
     promoted_by text NOT NULL,
     promoted_at timestamptz NOT NULL DEFAULT now()
 );
+
+-- A review covers a second when it holds its middle, and a term when they overlap.
+CREATE VIEW record.reviewed_detections AS
+SELECT detections.*, item, analysed_at, (
+    SELECT present FROM record.standing_reviews AS said
+    WHERE said.item = current_analyses.item AND said.task = detections.task
+        AND CASE
+            WHEN start_s IS NOT NULL THEN span @> ((start_s + end_s) / 2)::numeric
+            ELSE span && numrange((detail ->> 'start')::numeric, (detail ->> 'end')::numeric)
+        END
+    ORDER BY review DESC LIMIT 1
+) AS reviewed
+FROM record.detections
+JOIN record.current_analyses USING (analysis);
 
 CREATE VIEW audit.reviews AS
 SELECT review, decision, item, feed, task, lower(span)::float8 AS span_start, upper(span)::float8 AS span_end,

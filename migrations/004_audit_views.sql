@@ -1,5 +1,4 @@
 -- What SQL users read. The reference page is generated from these comments.
-CREATE SCHEMA audit;
 
 CREATE VIEW audit.items AS
 SELECT item, feed, kind,
@@ -32,9 +31,9 @@ COMMENT ON COLUMN audit.items.attempt IS 'Which attempt that was, from 1.';
 
 CREATE VIEW audit.detections AS
 SELECT detection, item, feed, kind, task, score, flagged, start_s, end_s, model, detail,
-    aired_at + coalesce(start_s, 0) * interval '1 second' AS aired_at, analysed_at AS scored_at
-FROM record.detections
-JOIN record.current_analyses USING (analysis)
+    aired_at + coalesce(start_s, 0) * interval '1 second' AS aired_at, analysed_at AS scored_at,
+    reviewed, coalesce(reviewed, flagged) AS counts
+FROM record.reviewed_detections
 JOIN record.items USING (item);
 
 COMMENT ON VIEW audit.detections IS 'Every answer of every detector, flagged or not, from each item''s latest attempt.';
@@ -51,6 +50,8 @@ COMMENT ON COLUMN audit.detections.model IS 'The model that answered; see audit.
 COMMENT ON COLUMN audit.detections.detail IS 'What else the detector says, such as industry, product or term.';
 COMMENT ON COLUMN audit.detections.aired_at IS 'The item''s air time plus start_s. Null when unknown.';
 COMMENT ON COLUMN audit.detections.scored_at IS 'When it was recorded.';
+COMMENT ON COLUMN audit.detections.reviewed IS 'Whether a reviewer found the thing there. Null when nobody has looked.';
+COMMENT ON COLUMN audit.detections.counts IS 'The reviewer''s answer where there is one, and otherwise flagged.';
 
 CREATE VIEW audit.gaps AS
 SELECT item, feed, start_s, end_s, aired_at + start_s * interval '1 second' AS aired_at, gaps.reason

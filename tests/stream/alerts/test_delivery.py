@@ -1,0 +1,101 @@
+import multiprocessing
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from uuid import uuid4
+
+import pytest
+
+from schemas.alerts import Alert, AlertSettings, Receiver
+from schemas.errors import UsageError
+from stream import alerts
+from stream.alerts.delivery import deliver_due
+from stream.alerts.receivers import courier_for
+from stream.alerts.register import Notice, register
+from tests import web
+from tests.receivers import SECRET, receiving
+from tests.records import commit, seconds, segment
+from tests.sites import eventually
+
+
+def raise_for(system, receiver, count=1):
+    about = {"type": "smoking", "summary": "Smoking", "raised_at": datetime.now(UTC), "link": "/"}
+    with system.database.connection() as transaction:
+        register(transaction, [Notice(Alert(id=uuid4(), **about), {receiver}) for _ in range(count)])
+
+
+@contextmanager
+def sender(system, **settings):
+    [duty] = alerts.duties(system.settings.model_copy(update={"alerts": AlertSettings(**settings)})).values()
+    process = multiprocessing.get_context("spawn").Process(target=duty)
+    process.start()
+    try:
+        yield
+    finally:
+        process.kill()
+        process.join()
+
+
+@pytest.mark.services
+def test_a_refused_webhook_is_sent_again_later_with_the_same_id(site, system):
+    with receiving(refusals=1) as inbox:
+        courier = courier_for("hook", Receiver(webhook=inbox.url, secret=SECRET))
+        raise_for(system, "hook")
+        for _ in range(2):
+            deliver_due(system.database, "hook", courier)
+        assert site.sql("SELECT status, attempts, last_error FROM audit.alerts") == [
+            ("pending", 1, "it answered 503")
+        ]
+        eventually(lambda: deliver_due(system.database, "hook", courier) or inbox.alerts)
+    assert {headers["webhook-id"] for headers, _, _ in inbox.requests} == {inbox.alerts[0]["id"]}
+    assert site.sql("SELECT status, attempts, last_error FROM audit.alerts") == [("delivered", 2, None)]
+
+
+@pytest.mark.services
+def test_a_flood_becomes_a_digest(site, system):
+    with receiving() as inbox:
+        courier = courier_for("chat", Receiver(apprise=inbox.url.replace("http", "json", 1)))
+        for count in (1, 500):
+            raise_for(system, "chat", count)
+            deliver_due(system.database, "chat", courier)
+        assert len(inbox.bodies) == 1
+        site.sql("UPDATE state.deliveries SET delivered_at = delivered_at - interval '1 minute'")
+        deliver_due(system.database, "chat", courier)
+    assert [body["title"] for body in inbox.bodies] == ["mediawatch: 1 alert", "mediawatch: 500 alerts"]
+    assert site.value("SELECT count(*) FROM audit.alerts WHERE status = 'delivered'") == 501
+
+
+@pytest.mark.services
+def test_a_dead_receiver_blocks_no_other_and_stalled_agents_raise_an_alert(site, system):
+    item = segment(system)
+    commit(system, (item, seconds(item, {1: 0.8, 2: 0.8})))
+    system.producer.send([("posts", "key", "a message that no agent reads")])
+    with receiving(hanging=True) as dead, receiving() as alive:
+        receivers = {"dead": {"webhook": dead.url}, "alive": {"webhook": alive.url}}
+        with sender(
+            system, lag_seconds=1, receivers={k: v | {"secret": SECRET} for k, v in receivers.items()}
+        ):
+            eventually(lambda: {"smoking", "lag_growing"} <= {alert["type"] for alert in alive.alerts})
+        assert dead.requests == []
+
+
+@pytest.mark.services
+def test_metrics_give_each_feeds_books(system):
+    item = segment(system, feed='a "quoted" feed')
+    commit(system, (item, seconds(item)))
+    lines = web.client(system, "auditor").get("/metrics").text.splitlines()
+    assert r'mediawatch_items_scored{feed="a \"quoted\" feed"} 1.0' in lines
+    assert "mediawatch_kafka_up 1.0" in lines
+
+
+@pytest.mark.parametrize(
+    "receiver",
+    [
+        {"webhook": "example.org/hunter2", "secret": SECRET},
+        {"webhook": "https://example.org", "secret": "whsec_hunter2é"},
+        {"apprise": "nonsense://hunter2"},
+    ],
+)
+def test_a_wrong_receiver_is_named_without_its_secret(receiver):
+    with pytest.raises(UsageError, match=r"alerts\.receivers\.desk") as raised:
+        courier_for("desk", Receiver(**receiver))
+    assert "hunter2" not in str(raised.value)

@@ -1,0 +1,129 @@
+import json
+import subprocess
+import sys
+from itertools import permutations
+from pathlib import Path
+
+import pytest
+
+from schemas.alerts import AlertSettings
+from schemas.detections import Detection
+from schemas.messages import Post
+from stream.alerts.flags import raise_alerts
+from stream.store import outbox
+from stream.store.acceptance import accept
+from stream.store.recording import record
+from tests.receivers import SECRET
+from tests.records import CARD, commit, seconds, segment
+from workers.analysis.jobs import Findings, Rejection
+
+pytestmark = pytest.mark.services
+
+HOOK = {"webhook": "http://127.0.0.1/never-called", "secret": SECRET}
+
+
+def look(system, **alerts):
+    settings = system.settings.model_copy(update={"alerts": AlertSettings(**alerts)})
+    with system.database.connection() as transaction:
+        raise_alerts(transaction, settings)
+
+
+def smoking(item):
+    return item, seconds(item, dict.fromkeys(range(1_000), 0.8))
+
+
+def post(system, text, feed="posts", attempt=1, **scores):
+    found = [Detection(task=task, score=s, flagged=s >= 0.5, model=CARD.id) for task, s in scores.items()]
+    return system.identifier.item(Post(feed=feed, text=text, attempt=attempt)), Findings(
+        (*found,) * 2, (CARD,)
+    )
+
+
+def test_an_incident_raises_one_alert_whatever_order_its_segments_are_analysed_in(site, system):
+    for number, order in enumerate(permutations(range(3))):
+        items = [segment(system, f"{n}", after_s=6 * n, feed=f"order {number}") for n in range(3)]
+        with system.database.connection() as transaction:
+            accept(transaction, items)
+        for n in order:
+            commit(system, smoking(items[n]))
+            look(system)
+    assert site.sql("SELECT count(*), count(DISTINCT feed) FROM audit.alerts") == [(6, 6)]
+
+
+def test_an_incident_raises_one_alert_whatever_order_its_minutes_are_analysed_in(site, system):
+    for piece in (2, 0, 1):
+        commit(system, smoking(segment(system, duration_s=180, piece=piece)))
+        look(system)
+    assert site.value("SELECT count(*) FROM audit.alerts") == 1
+
+
+def test_an_incident_that_waited_for_a_clean_segment_gets_its_alert(site, system):
+    clean, smoky = segment(system, "clean"), segment(system, "smoky", after_s=6)
+    with system.database.connection() as transaction:
+        accept(transaction, [clean])
+    commit(system, smoking(smoky))
+    look(system)
+    commit(system, (clean, seconds(clean)))
+    look(system)
+    assert site.sql("SELECT type, item FROM audit.alerts") == [("smoking", smoky.id)]
+
+
+def test_a_stray_second_raises_nothing(site, system):
+    item = segment(system)
+    commit(system, (item, seconds(item, {2: 0.8})))
+    look(system)
+    assert site.sql("SELECT * FROM audit.alerts") == []
+
+
+def test_a_growing_incident_reaches_further_receivers_under_the_same_id(site, system):
+    rules = {"any": {"to": ["chat"]}, "long": {"min_seconds": 10, "to": ["mail"]}}
+    told = []
+    for after_s in (0, 6, 12):
+        commit(system, smoking(segment(system, f"{after_s}", after_s=after_s)))
+        look(system, rules=rules, receivers={"chat": HOOK, "mail": HOOK})
+        told.append(site.value("SELECT array_agg(receiver ORDER BY receiver) FROM audit.alerts"))
+    assert told == [["chat", "topic"], ["chat", "mail", "topic"], ["chat", "mail", "topic"]]
+    assert site.value("SELECT count(DISTINCT alert) FROM audit.alerts") == 1
+
+
+def test_rules_choose_by_feed_task_and_score(site, system):
+    wanted = post(system, "wanted", sexism=0.95, tobacco_term=0.99)
+    commit(system, wanted, post(system, "low", sexism=0.6), post(system, "other", "elsewhere", sexism=0.99))
+    look(system, rules={"strong": {"feeds": ["posts"], "tasks": ["sexism"], "min_score": 0.9}})
+    assert site.sql("SELECT type, item FROM audit.alerts") == [("sexism", wanted[0].id)]
+
+
+def test_a_retry_raises_alerts_and_a_second_scoring_does_not(site, system):
+    commit(system, post(system, "scored", sexism=0.1), (post(system, "rejected")[0], Rejection("it failed")))
+    retried = post(system, "rejected", attempt=2, sexism=0.9)
+    commit(system, post(system, "scored", attempt=2, sexism=0.9), retried)
+    look(system)
+    assert site.sql("SELECT item FROM audit.alerts") == [(retried[0].id,)]
+
+
+def test_a_rolled_back_detection_raises_nothing(site, system):
+    with system.database.connection() as connection, connection.transaction(force_rollback=True):
+        record(connection, [post(system, "gone", sexism=0.9)])
+    look(system)
+    assert site.sql("SELECT * FROM audit.alerts") == []
+
+
+def test_the_example_consumer_reads_an_alert_that_holds_no_content(site, system):
+    item, findings = post(system, "some private words", sexism=0.9)
+    commit(system, (item, findings))
+    look(system)
+    assert site.value("SELECT status FROM audit.alerts") == "pending"
+    outbox.relay(system.database, system.producer)
+    assert site.value("SELECT status FROM audit.alerts") == "delivered"
+    [value] = site.topic("alerts")
+    assert b"private" not in value
+
+    broker, example = system.broker, Path(__file__).parents[3] / "examples" / "consumer.py"
+    login = {"KAFKA_USERNAME": broker.username, "KAFKA_PASSWORD": broker.password}
+    command = [sys.executable, example, broker.servers[0], f"{system.settings.topic_prefix}.alerts"]
+    environment = login | {"KAFKA_PROTOCOL": "SASL_PLAINTEXT"}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as consumer:
+        line = consumer.stdout.readline()
+        consumer.kill()
+    assert line == f"Possible sexism in posts, score 0.90 {json.loads(value)['link']}\n"
+    assert line.endswith(f"/items/{item.id}\n")
