@@ -6,6 +6,7 @@ python -m benchmarks.decoding FILE...
 import argparse
 import time
 from collections.abc import Callable, Iterator
+from itertools import groupby
 from pathlib import Path
 
 import av
@@ -34,13 +35,9 @@ def our_seconds(path: Path) -> Iterator[object]:
 def pyav_seconds(path: Path) -> Iterator[object]:
     with av.open(str(path)) as container:
         container.streams.video[0].codec_context.thread_count = 1
-        due = None
-        for frame in container.decode(video=0):
-            if due is None or frame.time >= due:
-                due = (frame.time if due is None else due) + 1
-                yield frame.reformat(
-                    *reduced(SIDE, frame.width, frame.height), "rgb24", threads=1
-                ).to_ndarray()
+        for _, frames in groupby(container.decode(video=0), key=lambda frame: int(frame.time or 0)):
+            frame = next(frames)
+            yield frame.reformat(*reduced(SIDE, frame.width, frame.height), "rgb24", threads=1).to_ndarray()
 
 
 def opencv_seconds(path: Path) -> Iterator[object]:
