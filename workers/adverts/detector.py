@@ -1,0 +1,64 @@
+"""Ask a method about each page, and describe the adverts that it finds."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from pydantic import JsonValue
+
+from schemas.detections import Detection, ModelCard
+from schemas.models import ModelSettings
+from workers.adverts.blanks import MOST_INKED, is_blank
+from workers.adverts.creatives import fingerprint
+from workers.adverts.heads import head_file
+from workers.encoders import Encoders
+from workers.learning.heads import Head, Numbers
+from workers.learning.odds import probability
+from workers.learning.trained import digest
+from workers.picture import Picture
+
+THRESHOLD = 0.5
+
+
+class Method(Protocol):
+    recipe: dict[str, JsonValue]
+
+    def log_odds(self, pages: Sequence[Picture]) -> Numbers:
+        """That each page is an advert."""
+        ...
+
+
+class AdvertDetector:
+    def __init__(self, method: Method, encoders: Encoders, settings: ModelSettings) -> None:
+        files = head_file("industry", settings), head_file("source", settings)
+        self._method = method
+        self._siglip = encoders.siglip
+        self._industry, self._source = map(Head.load, files)
+        self.card = ModelCard(
+            task="advert",
+            method=settings.advert,
+            threshold=THRESHOLD,
+            recipe={
+                **method.recipe,
+                "siglip": encoders.siglip.recipe,
+                "descriptions": [digest(path) for path in files],
+                "blank": MOST_INKED,
+            },
+        )
+
+    def detect(self, subjects: Sequence[Picture]) -> list[list[Detection]]:
+        printed = [page for page in subjects if not is_blank(page.image)]
+        scores = dict(zip(printed, map(probability, self._method.log_odds(printed)), strict=True))
+        return [[self._detection(page, scores.get(page, 0.0))] for page in subjects]
+
+    def _detection(self, page: Picture, score: float) -> Detection:
+        flagged = score >= THRESHOLD
+        detail = self._describe(page) if flagged else dict.fromkeys(("industry", "source_type"))
+        return Detection(task="advert", score=score, flagged=flagged, model=self.card.id, detail=detail)
+
+    def _describe(self, advert: Picture) -> dict[str, JsonValue]:
+        vector = self._siglip.embed([advert])
+        return {
+            "industry": self._industry.classes[self._industry.logits(vector).argmax()],
+            "source_type": self._source.classes[self._source.logits(vector).argmax()],
+            "fingerprint": fingerprint(advert.image),
+        }
