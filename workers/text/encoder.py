@@ -15,8 +15,9 @@ from workers.encoders.openvino import resolve_backend
 from workers.learning.trained import digest
 from workers.picture import Vectors
 from workers.text import int8
+from workers.text.embeddings import Embeddings
 from workers.text.heads import WIDTH
-from workers.text.windows import PREPROCESSING, Splitter, Tokens, Window, padded
+from workers.text.windows import PREPROCESSING, Splitter, Window, padded
 
 _BATCH_TOKENS = 1024
 
@@ -53,7 +54,7 @@ class TextEncoder:
 
     @cached_property
     def splitter(self) -> Splitter:
-        return Splitter(folder(XLM_ROBERTA, self._settings))
+        return Splitter(self._settings)
 
     def encode(self, windows: Sequence[Window]) -> Iterator[tuple[int, States]]:
         """Yield each window's number and states, shortest first, holding one batch at a time."""
@@ -65,12 +66,16 @@ class TextEncoder:
             numbers, size = list(group), _BATCH_TOKENS // tokens
             for start in range(0, len(numbers), size):
                 batch = numbers[start : start + size]
-                states = self._run(padded([windows[number] for number in batch]))
+                states = self._run(self._embeddings.of(padded([windows[number] for number in batch])))
                 for number, rows in zip(batch, states, strict=True):
                     yield number, _pooled(windows[number], rows)
 
     @cached_property
-    def _run(self) -> Callable[[Tokens], Vectors]:
+    def _embeddings(self) -> Embeddings:
+        return Embeddings(folder(XLM_ROBERTA, self._settings))
+
+    @cached_property
+    def _run(self) -> Callable[[Vectors], Vectors]:
         if resolve_backend(self._settings) == "openvino":
             return int8.load(self.adapter, self.recipe, self._settings)
 

@@ -8,11 +8,12 @@ from pydantic import JsonValue
 
 from schemas.models import ModelSettings
 from workers.encoders.backbones import XLM_ROBERTA, folder
-from workers.encoders.openvino import load_int8, quantise, weight_bits
+from workers.encoders.openvino import convert, load_int8, quantise, weight_bits
 from workers.learning.trained import digest
 from workers.picture import Vectors
+from workers.text.embeddings import Embeddings
 from workers.text.heads import MODEL
-from workers.text.windows import Splitter, Tokens, padded
+from workers.text.windows import Splitter, padded
 
 if TYPE_CHECKING:
     from openvino import Model
@@ -32,30 +33,28 @@ def recipe() -> dict[str, JsonValue]:
     }
 
 
-def load(adapter: Path, identity: JsonValue, settings: ModelSettings) -> Callable[[Tokens], Vectors]:
+def load(adapter: Path, identity: JsonValue, settings: ModelSettings) -> Callable[[Vectors], Vectors]:
     model = load_int8("xlm-roberta", identity, lambda: _build(adapter, settings), settings)
 
-    def run(tokens: Tokens) -> Vectors:
+    def run(embedded: Vectors) -> Vectors:
         # A request of its own for each call, so that threads may share the model.
-        states: Vectors = model.create_infer_request().infer(tokens)[0]
+        states: Vectors = model.create_infer_request().infer(embedded)[0]
         return states
 
     return run
 
 
 def _build(adapter: Path, settings: ModelSettings) -> "Model":
-    import openvino
     import torch
 
     from workers.text.network import load_network
 
     backbone = folder(XLM_ROBERTA, settings)
-    splitter = Splitter(backbone)
+    splitter = Splitter(settings)
     texts = CALIBRATION.read_text("utf-8").splitlines()
     windows = [window for text in texts for window in splitter.split(text)]
-    model = openvino.convert_model(
-        load_network(backbone, adapter), example_input=torch.from_numpy(padded(windows[:2])), input=[-1, -1]
-    )
-    return quantise(
-        model, [padded([window]) for window in windows], smoothing=_SMOOTHING, keep=_KEPT_IN_FLOAT
-    )
+    embeddings = Embeddings(backbone)
+    example = torch.from_numpy(embeddings.of(padded(windows[:2])))
+    model = convert(load_network(backbone, adapter), example, free_axes=(0, 1))
+    samples = [embeddings.of(padded([window])) for window in windows]
+    return quantise(model, samples, smoothing=_SMOOTHING, keep=_KEPT_IN_FLOAT)

@@ -8,8 +8,6 @@ from safetensors.torch import load_file
 from transformers import XLMRobertaModel
 from transformers.utils import logging
 
-from workers.text.windows import PAD
-
 _SPELLING_LAYERS = 3
 
 
@@ -22,17 +20,13 @@ class Network(torch.nn.Module):
     def __init__(self, model: XLMRobertaModel) -> None:
         super().__init__()
         self.model = model
+        del model.embeddings.word_embeddings  # see `Embeddings`
 
-    def forward(self, tokens: torch.Tensor) -> torch.Tensor:
-        return self.states(self.embed(tokens), tokens)
-
-    def embed(self, tokens: torch.Tensor) -> torch.Tensor:
-        embedded: torch.Tensor = self.model.embeddings.word_embeddings(tokens)
-        return embedded
-
-    def states(self, embedded: torch.Tensor, tokens: torch.Tensor) -> torch.Tensor:
-        hidden = self.model.embeddings(inputs_embeds=embedded, token_type_ids=torch.zeros_like(tokens))
-        mask = (tokens == PAD)[:, None, None].to(hidden.dtype) * -10_000
+    def forward(self, embedded: torch.Tensor) -> torch.Tensor:
+        padding = embedded.abs().sum(dim=-1) == 0
+        mask = padding[:, None, None].to(embedded.dtype) * -10_000
+        types = torch.zeros_like(padding, dtype=torch.int64)
+        hidden = self.model.embeddings(inputs_embeds=embedded, token_type_ids=types)
         for layer in self.model.encoder.layer[:_SPELLING_LAYERS]:
             hidden = layer(hidden, mask)
         early = hidden

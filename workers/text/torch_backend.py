@@ -10,18 +10,18 @@ from workers.encoders.backbones import XLM_ROBERTA, folder
 from workers.encoders.torch_backend import PRECISIONS, best_device
 from workers.picture import Vectors
 from workers.text.network import load_network
-from workers.text.windows import Tokens
 
 
-def load(adapter: Path, settings: ModelSettings) -> Callable[[Tokens], Vectors]:
+def load(adapter: Path, settings: ModelSettings) -> Callable[[Vectors], Vectors]:
     if settings.threads:
         torch.set_num_threads(settings.threads)
     device = best_device()
     network = load_network(folder(XLM_ROBERTA, settings), adapter).to(device, PRECISIONS[device])
 
     @torch.inference_mode()
-    def run(tokens: Tokens) -> Vectors:
-        states: Vectors = network(torch.from_numpy(tokens).to(device)).float().cpu().numpy()
+    def run(embedded: Vectors) -> Vectors:
+        batch = torch.from_numpy(embedded).to(device, PRECISIONS[device])
+        states: Vectors = network(batch).float().cpu().numpy()
         return states
 
     return run

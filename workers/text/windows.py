@@ -2,21 +2,24 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from sentencepiece import SentencePieceProcessor
 
+from schemas.models import ModelSettings
+from workers.encoders.backbones import XLM_ROBERTA, folder
 from workers.text.cleaning import clean, sentences, words
 from workers.text.passage import Span
 
 WINDOW_TOKENS = 94
 PREPROCESSING = f"cleaning 1, windows of {WINDOW_TOKENS} tokens"
-START, PAD, END = 0, 1, 2
-# "_" parts a hashtag's words, "<" could spell "<pad>", and control characters shift the tokenizer's offsets.
-_AS_SPACES = dict.fromkeys([*b"_<", *range(32), *range(127, 160)], " ")
+VOCABULARY = replace(XLM_ROBERTA, files=("sentencepiece.bpe.model",))
+"""The same tokens as `tokenizer.json` gives, in a fifth of the memory."""
+START, PAD, END, UNKNOWN = range(4)
+# "_" parts a hashtag's words, and the tokenizer would join the words round a control character.
+_AS_SPACES = dict.fromkeys([*b"_", *range(32), *range(127, 160)], " ")
 
 Tokens = NDArray[np.int64]
 
@@ -38,8 +41,8 @@ class Window:
 
 
 class Splitter:
-    def __init__(self, backbone: Path) -> None:
-        self._tokenizer = Tokenizer.from_file(str(backbone / "tokenizer.json"))
+    def __init__(self, settings: ModelSettings) -> None:
+        self._tokenizer = SentencePieceProcessor(str(folder(VOCABULARY, settings) / VOCABULARY.files[0]))
 
     def split(self, text: str) -> list[Window]:
         """Every token is in exactly one window. Text without a word has none."""
@@ -47,11 +50,11 @@ class Splitter:
         spans = words(cleaned.text)
         if not spans:
             return []
-        encoding = self._tokenizer.encode(cleaned.text.translate(_AS_SPACES), add_special_tokens=False)
-        tokens = encoding.ids
+        encoding = self._tokenizer.encode(cleaned.text.translate(_AS_SPACES), out_type="offset_mapping")
+        tokens = [piece + 1 if piece else UNKNOWN for piece in encoding["ids"]]  # as XLM-R numbers them
         if not tokens:
             return []
-        starts, ends = zip(*encoding.offsets, strict=True)
+        starts, ends = zip(*encoding["offsets"], strict=True)
         firsts = [bisect_right(ends, start) for start, _ in spans]
         openers = [bisect_right(ends, start) for start, _ in sentences(cleaned.text)]
 

@@ -1,8 +1,10 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from tokenizers import Tokenizer
 
 from schemas.models import ModelSettings
+from workers.encoders.backbones import XLM_ROBERTA, folder
 from workers.text import TextReader
 from workers.text.cleaning import clean, words
 from workers.text.windows import END, PAD, START, WINDOW_TOKENS
@@ -42,6 +44,12 @@ def test_every_word_is_in_one_window_with_tokens_of_its_own(split, text, times):
         cleaned.original(span) for span in words(cleaned.text)
     ]
     assert all(0 < first < last < len(each.tokens) for each in windows for first, last in each.word_tokens)
+
+
+def test_tokens_are_those_that_the_backbone_was_trained_on(split):
+    text = "Árvíztűrő ﬁne café, 吸烟 и дым 🚬 ꙮ"
+    reference = Tokenizer.from_file(str(folder(XLM_ROBERTA, ModelSettings()) / "tokenizer.json"))
+    assert split(text)[0].tokens == reference.encode(text).ids
 
 
 def test_text_cannot_pose_as_the_models_own_tokens(split):

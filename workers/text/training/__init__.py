@@ -44,7 +44,8 @@ def train(examples: Sequence[Example], settings: ModelSettings, options: Options
     if not options.sexism_data:
         return refit_term_head(added, settings, folder)
     notes = rebuild_adapter(options.sexism_data, options.epochs, settings, folder)
-    return {**notes, **refit_term_head(added, settings.model_copy(update={"trained": folder}), folder)}
+    rebuilt = settings.model_copy(update={"trained": folder})
+    return {**notes, **refit_term_head(added, rebuilt, folder)} if added else notes
 
 
 def _text(example: Example) -> str:

@@ -14,6 +14,7 @@ from safetensors.torch import save_file
 from torch.nn import functional
 from transformers import get_linear_schedule_with_warmup
 
+from workers.text.embeddings import Embeddings
 from workers.text.heads import ADAPTER, SEXISM_HEAD, TERM_HEAD, WIDTH, Weights, save_head
 from workers.text.network import Network, adapted
 from workers.text.passage import FORMS
@@ -37,7 +38,7 @@ class Schedule:
 
 @dataclass(frozen=True)
 class Batch:
-    tokens: torch.Tensor
+    embedded: torch.Tensor
     word_means: torch.Tensor
     tags: torch.Tensor
     sexist: torch.Tensor
@@ -64,6 +65,7 @@ class Pupil(torch.nn.Module):
         for name, frozen in self.adapted.named_parameters():
             if "base_layer" in name:
                 frozen.data = frozen.data.bfloat16()  # once, instead of at every step
+        self.embeddings = Embeddings(backbone)
         self.network = Network(self.adapted.get_base_model())
         self.sexism = torch.nn.Linear(WIDTH, 1 + len(FORMS))
         self.category = torch.nn.Linear(WIDTH, _CATEGORIES)
@@ -78,11 +80,11 @@ class Pupil(torch.nn.Module):
         optimiser = torch.optim.AdamW(learnt, self.schedule.learning_rate, fused=True)
         rate = get_linear_schedule_with_warmup(optimiser, len(steps) // 16, len(steps))
         for step in track(steps, "Training the adapter", console=Console(stderr=True)):
-            batch = _batch(step, device)
-            embedded = self.network.embed(batch.tokens).detach().requires_grad_()
+            batch = _batch(step, self.embeddings, device)
+            embedded = batch.embedded.requires_grad_()
             self._learn(embedded, batch)
             if self.schedule.push and embedded.grad is not None:
-                worst = functional.normalize(embedded.grad, dim=(1, 2))
+                worst = functional.normalize(embedded.grad * embedded.any(dim=-1, keepdim=True), dim=(1, 2))
                 self._learn(embedded.detach() + self.schedule.push * worst, batch)
             torch.nn.utils.clip_grad_norm_(learnt, 1.0)
             optimiser.step()
@@ -100,7 +102,7 @@ class Pupil(torch.nn.Module):
 
     def _learn(self, embedded: torch.Tensor, batch: Batch) -> None:
         with torch.autocast(embedded.device.type, torch.bfloat16):
-            states = self.network.states(embedded, batch.tokens)
+            states = self.network(embedded)
             whole = states[:, 0, WIDTH:]
             sexism = self.sexism(whole).float()
             known = batch.sexist != _UNKNOWN
@@ -126,7 +128,7 @@ def _steps(epoch: Sequence[Lesson], size: int, random: Random) -> list[list[Less
     return steps
 
 
-def _batch(lessons: Sequence[Lesson], device: str) -> Batch:
+def _batch(lessons: Sequence[Lesson], embeddings: Embeddings, device: str) -> Batch:
     tokens = padded([lesson.window for lesson in lessons])
     most = max(len(lesson.tags) for lesson in lessons)
     means = np.zeros((len(lessons), most, tokens.shape[1]), np.float32)
@@ -137,7 +139,7 @@ def _batch(lessons: Sequence[Lesson], device: str) -> Batch:
             tags[row, : len(lesson.tags)] = lesson.tags
     samples = [lesson.sample for lesson in lessons]
     columns = (
-        tokens,
+        embeddings.of(tokens),
         means,
         tags,
         np.array([_UNKNOWN if each.sexist is None else each.sexist for each in samples], np.float32),

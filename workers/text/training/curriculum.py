@@ -5,7 +5,7 @@ from pathlib import Path
 from random import Random
 
 from workers.text.training import sexism_corpus
-from workers.text.training.noise import roughened, surrounded
+from workers.text.training.noise import code_switched, roughened, surrounded
 from workers.text.training.samples import Sample
 from workers.text.training.term_corpus import SHIPPED_TERMS, Language, read_languages, variations, vouched
 
@@ -34,7 +34,9 @@ class Curriculum:
         ]
         self._quoted = vouched(quoted, self._languages)
         self._edos = vouched(sexism_corpus.edos(data, "train"), self._languages)
-        others = (sexism_corpus.guest(data), sexism_corpus.swsr(data), sexism_corpus.gest(data))
+        self._english = [*self._edos, *(each for each in self._written if each.text.isascii())]
+        self._lexicons = list(sexism_corpus.lexicon().values())
+        others = (sexism_corpus.guest(data, "train"), sexism_corpus.swsr(data), sexism_corpus.gest(data))
         self._others = [vouched(samples, self._languages) for samples in others]
 
     def epoch(self, number: int) -> list[Sample]:
@@ -47,10 +49,14 @@ class Curriculum:
         samples = [
             *self._edos,
             *ours,
-            *random.sample(self._quoted, len(self._quoted) // 8),
+            *random.sample(self._quoted, len(self._quoted) // 12),
             *(
                 surrounded(each, harmless, random)
                 for each in random.sample(self._written, len(self._written) // 3)
+            ),
+            *(
+                code_switched(each, random.choice(self._lexicons), random)
+                for each in random.sample(self._english, len(self._english) // 4)
             ),
             *(each for each in guest if each.sexist or random.random() < 0.25),
             *random.sample(swsr, len(swsr) // 4),

@@ -1,7 +1,7 @@
 """The ways in which real text differs from tidy samples."""
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from random import Random
 
@@ -26,6 +26,15 @@ def surrounded(sample: Sample, harmless: Sequence[Sample], random: Random) -> Sa
     random.shuffle(parts)
     text = random.choice(" \n").join(part.text for part in parts)
     return replace(sample, text=text, marked=all(part.marked for part in parts))
+
+
+def code_switched(sample: Sample, lexicon: Mapping[str, str], random: Random) -> Sample:
+    """Most known words put into another language, so that what English teaches carries over to it."""
+
+    def translated(word: regex.Match[str]) -> str:
+        return lexicon.get(word[0].lower(), word[0]) if random.random() < 0.8 else word[0]
+
+    return replace(sample, text=regex.sub(r"[\w']+", translated, sample.text))
 
 
 def _misread(text: str, random: Random) -> str:

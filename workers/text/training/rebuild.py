@@ -24,7 +24,7 @@ _THRESHOLD = 0.5
 def rebuild_adapter(data: Path, epochs: int, settings: ModelSettings, folder: Path) -> Notes:
     curriculum = Curriculum(data)
     backbone = backbones.folder(backbones.XLM_ROBERTA, settings)
-    splitter = Splitter(backbone)
+    splitter = Splitter(settings)
     pupil = Pupil(backbone, Schedule())
     pupil.fit([lessons(curriculum.epoch(number), splitter) for number in range(epochs)])
     pupil.save(folder)

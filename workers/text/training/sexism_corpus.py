@@ -56,6 +56,12 @@ def harmless() -> list[Sample]:
     return [Sample(line, 0) for line in lines if line.strip()]
 
 
+def lexicon() -> dict[str, dict[str, str]]:
+    """For each language, its words for some English ones."""
+    rows = list(_tab_rows(_WRITTEN / "lexicon.tsv"))
+    return {name: {row["en"]: row[name] for row in rows} for name in rows[0] if name != "en"}
+
+
 def edos(data: Path, split: str) -> list[Sample]:
     categories = ["non", *_EDOS_FORMS]
     return [
@@ -67,9 +73,9 @@ def edos(data: Path, split: str) -> list[Sample]:
     ]
 
 
-def guest(data: Path) -> list[Sample]:
+def guest(data: Path, split: str) -> list[Sample]:
     rows = _rows(data, "guest-misogyny")
-    return [Sample(row["text"], int(row["label"])) for row in rows if row["split"] == "train"]
+    return [Sample(row["text"], int(row["label"])) for row in rows if row["split"] == split]
 
 
 def swsr(data: Path) -> list[Sample]:

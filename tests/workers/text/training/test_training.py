@@ -45,7 +45,7 @@ def test_adapter_learns_both_tasks_and_is_served_as_saved(tmp_path):
     backbone = backbones.folder(backbones.XLM_ROBERTA, ModelSettings())
     samples = [Sample("women cannot think", 1, form="abuse"), Sample("light a [[cigar]]", 0)]
     pupil = Pupil(backbone, Schedule(rank=2, learning_rate=2e-3))
-    pupil.fit([lessons(samples, Splitter(backbone))] * 16)
+    pupil.fit([lessons(samples, Splitter(ModelSettings()))] * 16)
     pupil.save(tmp_path)
 
     reader = TextReader(ModelSettings(backend="torch", trained=tmp_path))
