@@ -7,23 +7,29 @@ from typing import Literal
 
 from deploy import embedded
 from schemas.settings import Settings
-from stream.items import Identifier
+from stream.audit.sealing import keeping_sealed
 from stream.kafka.broker import Access, open_broker
 from stream.kafka.producer import Producer
 from stream.kafka.topics import create_topics
-from stream.store.database import Database, open_database
+from stream.store.archive import Archive
+from stream.store.database import open_database
 from stream.store.installation import join_installation
-from stream.store.media import MediaStore
 
 
 @dataclass(frozen=True)
-class System:
-    settings: Settings
-    database: Database
+class System(Archive):
     broker: Access
     producer: Producer
-    identifier: Identifier
-    media: MediaStore
+
+
+@contextmanager
+def open_archive(settings: Settings, name: str = "mediawatch") -> Iterator[Archive]:
+    """Connect to the database alone, and keep the log sealed meanwhile."""
+    with open_database(settings, name) as database:
+        with database.connection() as transaction:
+            archive = Archive(settings, database, *join_installation(transaction, settings))
+        with keeping_sealed(archive):
+            yield archive
 
 
 @contextmanager
@@ -31,14 +37,12 @@ def open_system(settings: Settings, name: str = "mediawatch") -> Iterator[System
     """Connect, starting whichever embedded services are not running."""
     with (
         _embedded_services(settings),
-        open_database(settings, name) as database,
+        open_archive(settings, name) as archive,
         open_broker(settings) as broker,
     ):
         create_topics(broker, settings)
-        with database.connection() as transaction:
-            identifier, media = join_installation(transaction, settings)
         with closing(Producer(broker, settings.topic_prefix)) as producer:
-            yield System(settings, database, broker, producer, identifier, media)
+            yield System(settings, archive.database, archive.identifier, archive.media, broker, producer)
 
 
 def _embedded_services(settings: Settings) -> AbstractContextManager[None]:

@@ -7,13 +7,18 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+DRAFT = ".draft-"
+
 
 @contextmanager
 def draft_in(folder: Path) -> Iterator[IO[bytes]]:
     """A private, hidden file that is removed at the end of the block."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=folder, prefix=".draft-") as draft:
-        yield draft
+    with tempfile.NamedTemporaryFile(dir=folder, prefix=DRAFT, delete=False) as draft:
+        try:
+            yield draft
+        finally:
+            Path(draft.name).unlink(missing_ok=True)
 
 
 def publish(draft: IO[bytes], path: Path) -> None:
@@ -39,3 +44,19 @@ def read_or_create(path: Path, content: bytes) -> bytes:
             draft.write(content)
             publish(draft, path)
     return path.read_bytes()
+
+
+def overwrite(path: Path, content: bytes) -> None:
+    """A reader sees the old content or the new."""
+    with replacing(path) as draft:
+        draft.write(content)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that takes this name only if the block ends well."""
+    with draft_in(path.parent) as draft:
+        yield draft
+        draft.flush()
+        os.fsync(draft.fileno())
+        Path(draft.name).replace(path)

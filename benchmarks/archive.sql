@@ -1,0 +1,73 @@
+-- name: models
+INSERT INTO record.models (model, task, method, threshold, recipe)
+SELECT task || '-generated', task, 'default', 0.5, '{"generated": true}' FROM unnest('{smoking,advert,sexism}'::text[]) AS task
+ON CONFLICT DO NOTHING;
+
+-- name: items
+-- Items `first` to `last` of a feed, one each `step` seconds from `since`.
+INSERT INTO record.items (item, feed, kind, part, title, aired_at, duration_s, received_at)
+SELECT md5(%(feed)s::text || number)::uuid, %(feed)s, %(kind)s,
+    CASE %(kind)s WHEN 'scan' THEN number %% 100 + 1 ELSE 1 END,
+    CASE %(kind)s WHEN 'scan' THEN 'Magazine ' || number / 100 %% 12 END,
+    at, CASE %(kind)s WHEN 'segment' THEN %(step)s END, at + interval '1 minute'
+FROM generate_series(%(first)s::integer, %(last)s::integer) AS number,
+LATERAL (SELECT %(since)s::timestamptz + number * %(step)s::float8 * interval '1 second') AS times (at)
+RETURNING item;
+
+-- name: contents
+INSERT INTO record.contents (item, source, author, meta, media, message)
+SELECT item, source, CASE kind WHEN 'post' THEN 'author-' || left(item::text, 3) END, '{}',
+    CASE kind WHEN 'post' THEN '{}' ELSE ARRAY[sha256] END,
+    jsonb_build_object('version', 1, 'attempt', 1, 'kind', kind, 'feed', feed, 'at', aired_at, 'source', source)
+        || CASE kind WHEN 'post' THEN jsonb_build_object('text', 'generated')
+            ELSE jsonb_build_object('media', jsonb_build_object('sha256', sha256)) END
+FROM record.items, LATERAL concat(feed, '-', aired_at) AS source, LATERAL encode(sha256(uuid_send(item)), 'hex') AS sha256
+WHERE item = ANY (%(items)s);
+
+-- name: analyses
+INSERT INTO record.analyses (item, attempt, piece, pieces, models, analysed_at)
+SELECT item, 1, 0, 1,
+    CASE kind WHEN 'segment' THEN '{smoking-generated}' WHEN 'post' THEN '{sexism-generated}'
+        ELSE '{advert-generated,sexism-generated}' END::text[],
+    received_at
+FROM record.items WHERE item = ANY (%(items)s) ORDER BY aired_at
+RETURNING analysis;
+
+-- name: segment
+-- One segment in a hundred begins with six seconds of smoking.
+INSERT INTO record.detections (analysis, task, score, flagged, start_s, end_s, model, detail)
+SELECT analysis, 'smoking', CASE WHEN flagged THEN 0.6 + 0.4 * random() ELSE 0.2 * random() END, flagged,
+    second, second + 1, 'smoking-generated', CASE WHEN flagged THEN '{"product": "cigarette"}' ELSE '{}' END::jsonb
+FROM unnest(%(analyses)s::bigint[]) AS analysis, generate_series(0, %(step)s::integer - 1) AS second,
+LATERAL (SELECT hashint8(analysis) %% 100 = 0 AND second < 6) AS drawn (flagged);
+
+-- name: scan
+INSERT INTO record.detections (analysis, task, score, flagged, model, detail)
+SELECT analysis, task, score, score >= 0.5, task || '-generated', CASE task
+    WHEN 'advert' THEN jsonb_build_object(
+        'industry', ('{fashion,food,cars,finance,travel}'::text[])[analysis %% 5 + 1], 'source_type', 'brand'
+    )
+    ELSE jsonb_build_object('visual', score, 'text', score, 'form', 'stereotype') END
+FROM (
+    SELECT analysis, task, random() ^ power AS score
+    FROM unnest(%(analyses)s::bigint[]) AS analysis, (VALUES ('advert', 1.5), ('sexism', 30)) AS tasks (task, power)
+) AS drawn;
+
+-- name: post
+INSERT INTO record.detections (analysis, task, score, flagged, model, detail)
+SELECT analysis, 'sexism', score, score >= 0.5, 'sexism-generated', jsonb_build_object('text', score, 'form', 'stereotype')
+FROM (SELECT analysis, random() ^ 30 AS score FROM unnest(%(analyses)s::bigint[]) AS analysis) AS drawn;
+
+-- name: texts
+INSERT INTO record.texts (analysis, text)
+SELECT analysis, 'Generated text number ' || analysis || ' about ' || left(md5(analysis::text), 8)
+FROM unnest(%(analyses)s::bigint[]) AS analysis WHERE %(kind)s <> 'segment';
+
+-- name: outcomes
+INSERT INTO record.outcomes (item, attempt, finished_at)
+SELECT item, 1, received_at FROM record.items WHERE item = ANY (%(items)s);
+
+-- name: incidents
+SELECT state.rejoin(ARRAY(
+    SELECT DISTINCT analysis FROM record.detections WHERE analysis = ANY (%(analyses)s::bigint[]) AND flagged
+));

@@ -1,0 +1,16 @@
+"""The record and its media, without Kafka."""
+
+from dataclasses import dataclass
+
+from schemas.settings import Settings
+from stream.items import Identifier
+from stream.store.database import Database
+from stream.store.media import MediaStore
+
+
+@dataclass(frozen=True)
+class Archive:
+    settings: Settings
+    database: Database
+    identifier: Identifier
+    media: MediaStore
