@@ -56,7 +56,8 @@ def generate(
 ) -> None:
     """Seconds of video from SINCE on: up to a quarter for `tv-1`, then for `tv-2`, and so on.
 
-    The feeds `social` and `magazines` spread their items over the same quarter. With `logged`, rows enter the log.
+    The feeds `social` and `magazines` spread their items over the same quarter.
+    With `logged`, the rows enter the log.
     """
     for channel, done in enumerate(range(0, detections, QUARTER_S), 1):
         segments = min(QUARTER_S, detections - done) // segment_s

@@ -1,7 +1,7 @@
 """Rows of the record, as the leaves of the log see them.
 
-An entry has facts, which stay for ever, and content, which can be erased. Its leaf holds the facts and a salted
-hash of the content. Erasure destroys the salt with the content: the leaf still verifies, and confirms no guess.
+An entry has facts, which stay for ever, and content, which can be erased. Its leaf holds the facts and a
+salted hash of the content. Erasure destroys the salt too: the leaf still verifies, and confirms no guess.
 """
 
 import struct
@@ -22,7 +22,7 @@ SQL = queries_beside(__file__)
 
 KINDS = SQL.keys() - {"pin_formats"}
 KEPT_DETAIL = ["industry", "source_type", "form", "product", "start", "end"]
-"""The keys of a detection's detail that are facts, because counts rest on them. Old hashes depend on this list."""
+"""The keys of a detection's detail that are facts, as counts rest on them. Old hashes depend on this list."""
 NO_CONTENT = "{}"
 
 _MARK = struct.Struct(">qI")
@@ -38,16 +38,17 @@ class Entry(NamedTuple):
 
 def read_entries(transaction: Connection, names: Iterable[tuple[str, str]]) -> dict[tuple[str, str], Entry]:
     """The entries with these kinds and keys, as their rows now stand."""
-    wanted = defaultdict(list)
+    wanted = defaultdict(set)
     for kind, key in names:
-        wanted[kind].append(key)
+        wanted[kind].add(key)
     transaction.execute(SQL["pin_formats"])
     cursor = transaction.cursor(row_factory=args_row(Entry), binary=True)
-    return {
-        (kind, entry.key): entry
-        for kind in wanted.keys() & KINDS
-        for entry in cursor.execute(SQL[kind], {"keys": wanted[kind], "kept": KEPT_DETAIL}).fetchall()
-    }
+    entries: dict[tuple[str, str], Entry] = {}
+    for kind in wanted.keys() & KINDS:
+        for entry in cursor.execute(SQL[kind], {"keys": [*wanted[kind]], "kept": KEPT_DETAIL}).fetchall():
+            # Two rows with one key, after a constraint was dropped, must not pass for the one that was sealed.
+            entries[kind, entry.key] = entry._replace(facts="{}") if (kind, entry.key) in entries else entry
+    return entries
 
 
 def commitment_to(content: str, salt: bytes) -> bytes:

@@ -10,6 +10,7 @@ from schemas.messages import Stored
 from stream.store.durable import draft_in, publish, read_or_create
 
 MARKER = "store-id"
+NOT_STORED = "its file is not in the media store; send the file with `mediawatch send`"
 
 
 class Shelf(Protocol):
@@ -39,7 +40,7 @@ class MediaStore:
             return self.copy(file)
 
     def copy(self, file: IO[bytes]) -> Stored:
-        self._check_present()
+        self.check_present()
         digest = hashlib.sha256()
         with draft_in(self._folder) as draft:
             while block := file.read(2**20):
@@ -52,14 +53,22 @@ class MediaStore:
     def path(self, media: Stored) -> Path:
         path = self._place(media)
         if not path.exists():
-            self._check_present()
-            raise UnreadableError("its file is not in the media store; send the file with `mediawatch send`")
+            self.check_present()
+            raise UnreadableError(NOT_STORED)
         return path
+
+    def open(self, media: Stored) -> IO[bytes]:
+        """For one pass over the stored bytes. Raises as `path` does."""
+        return self.path(media).open("rb")
+
+    def remove(self, media: Stored) -> None:
+        self.check_present()
+        self._place(media).unlink(missing_ok=True)
 
     def _place(self, media: Stored) -> Path:
         return self._folder / media.sha256[:2] / media.sha256
 
-    def _check_present(self) -> None:
+    def check_present(self) -> None:
         """An unmounted share looks like an empty store, and must not turn good items into rejections."""
         marker = self._folder / MARKER
         if not marker.exists() or marker.read_text() != str(self._store_id):
