@@ -1,4 +1,4 @@
-"""The published method ("AD or Non-AD"): four fixed edge filters on a 100×100 grey page, then one hidden layer."""
+"""The published method: four fixed edge filters on a grey page of 100 by 100, then one hidden layer."""
 
 import warnings
 from collections.abc import Sequence
@@ -45,7 +45,7 @@ def thumbnail(page: Image) -> Vectors:
 
 
 def edges(grey: Vectors) -> Vectors:
-    """Convolution, ReLU and 2×2 max-pooling: 10,000 features."""
+    """Convolution, ReLU and 2 by 2 max-pooling: 10,000 features."""
     windows = sliding_window_view(np.pad(grey, 2, "edge"), (5, 5))
     maps = np.maximum(np.tensordot(_FILTERS, windows, ((1, 2), (2, 3))), 0)
     return np.asarray(maps.reshape(4, _SIDE // 2, 2, _SIDE // 2, 2).max(axis=(2, 4)).ravel(), np.float32)

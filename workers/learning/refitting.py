@@ -10,7 +10,8 @@ from workers.learning.heads import Head, Numbers, fitted
 from workers.learning.material import Labels
 from workers.picture import Vectors
 
-_FULL_GROUP = 100
+_MOST_WEIGHT = 100
+_MOST_ONE_SIDED_WEIGHT = 20  # a set of one label differs from the others in more than its label
 
 
 def refitted(head: Head, vectors: Vectors, labels: Labels, sets: Sequence[Hashable], freedom: float) -> Head:
@@ -26,4 +27,8 @@ def _importance(labels: Labels, sets: Sequence[Hashable]) -> Numbers:
     """A large set must not drown a small one, nor one label of a set the other."""
     groups = list(zip(sets, labels.tolist(), strict=True))
     sizes, in_set = Counter(groups), Counter(sets)
-    return np.array([min(_FULL_GROUP, in_set[name] / 2) / sizes[name, label] for name, label in groups])
+    most = {
+        name: _MOST_WEIGHT if sizes[name, True] and sizes[name, False] else _MOST_ONE_SIDED_WEIGHT
+        for name in in_set
+    }
+    return np.array([min(most[name], in_set[name] / 2) / sizes[name, label] for name, label in groups])

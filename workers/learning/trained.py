@@ -14,12 +14,12 @@ class NotTrainedError(UsageError):
 
 def model_file(settings: ModelSettings, shipped: Path) -> Path:
     """The shipped file, unless `mediawatch train` wrote one of the same name."""
-    return _trained(settings, shipped.name) or shipped
+    return trained_file(settings, shipped.name) or shipped
 
 
 def published_file(settings: ModelSettings, task: Task, name: str) -> Path:
     """A file of a published method. None is shipped."""
-    if path := _trained(settings, name):
+    if path := trained_file(settings, name):
         return path
     raise NotTrainedError(
         f"the published {task} method is not trained; run `mediawatch train {task} DATA --method published`"
@@ -32,5 +32,6 @@ def digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _trained(settings: ModelSettings, name: str) -> Path | None:
+def trained_file(settings: ModelSettings, name: str) -> Path | None:
+    """The file that `mediawatch train` wrote, if it did."""
     return settings.trained / name if settings.trained and (settings.trained / name).is_file() else None

@@ -12,4 +12,8 @@ __all__ = ["Content", "sexism_detector"]
 
 def sexism_detector(encoders: Encoders, reader: TextReader, settings: ModelSettings) -> Detector[Content]:
     """Each advert page or post gets one detection."""
+    if settings.sexism == "published":
+        from workers.sexism.published import Published
+
+        return Published(settings)
     return Fused(encoders, reader, settings)

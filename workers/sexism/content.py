@@ -13,3 +13,8 @@ class Content:
 
     pictures: Sequence[Picture]
     passages: Sequence[Passage]
+
+    @property
+    def written(self) -> list[Passage]:
+        """The passages that say something: a post without words has no text, rather than a harmless one."""
+        return [passage for passage in self.passages if passage.text.strip()]

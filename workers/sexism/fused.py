@@ -1,41 +1,58 @@
-"""The default method: a head on the pictures, a transformer on the text, and one score from both."""
+"""The default method: heads on the pictures, a transformer on the text, and one score from both."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from itertools import islice
 
 from schemas.detections import Detection, ModelCard
 from schemas.models import ModelSettings
 from workers.encoders import Encoders
-from workers.learning.heads import Head
-from workers.learning.trained import digest, model_file
 from workers.sexism.content import Content
-from workers.sexism.text import read_sexism
+from workers.sexism.fusion import Fusion
+from workers.sexism.pictures import PictureVerdict, Viewer
+from workers.sexism.text import TextVerdict, read_sexism
 from workers.text import TextReader
 
 
 class Fused:
     def __init__(self, encoders: Encoders, reader: TextReader, settings: ModelSettings) -> None:
-        path = model_file(settings, Path(__file__).parent / "model" / "sexism-picture.safetensors")
-        self._encoders, self._reader, self._head = encoders, reader, Head.load(path)
-        recipe = {"siglip": encoders.siglip.recipe, "picture": digest(path), "text": reader.recipe}
-        self.card = ModelCard(task="sexism", method="default", threshold=reader.threshold, recipe={**recipe})
+        self._reader = reader
+        self._viewer = Viewer(encoders, settings, reader.threshold)
+        self._fusion = Fusion.load(settings)
+        self.card = ModelCard(
+            task="sexism",
+            method="default",
+            threshold=reader.threshold,
+            recipe={
+                "visual": self._viewer.recipe,
+                "text": reader.recipe,
+                "fusion": self._fusion.model_dump(),
+            },
+        )
 
     def detect(self, subjects: Sequence[Content]) -> list[list[Detection]]:
-        self._reader.read([passage for content in subjects for passage in content.passages])
-        return [[self._detection(content)] for content in subjects]
+        seen = iter(self._viewer.view([picture for content in subjects for picture in content.pictures]))
+        read = iter(
+            read_sexism(self._reader, [passage for content in subjects for passage in content.written])
+        )
+        return [
+            [
+                self._detection(
+                    max(islice(seen, len(content.pictures)), key=lambda picture: picture.score, default=None),
+                    max(islice(read, len(content.written)), key=lambda text: text.score, default=None),
+                )
+            ]
+            for content in subjects
+        ]
 
-    def _detection(self, content: Content) -> Detection:
-        chances = self._head.probabilities(self._encoders.siglip.embed(content.pictures))
-        visual = max((1 - chances[:, -1]).tolist(), default=None)
-        read = max(read_sexism(self._reader, content.passages), key=lambda text: text.score, default=None)
-        score = max(visual or 0, read.score if read else 0)
+    def _detection(self, seen: PictureVerdict | None, read: TextVerdict | None) -> Detection:
+        visual, text = seen.score if seen else None, read.score if read else None
+        score = self._fusion.score(visual, text)
         flagged = score >= self.card.threshold
-        by_text = read is not None and read.score == score
-        form = read.form if by_text else self._head.classes[chances[:, :-1].sum(axis=0).argmax()]
-        detail = {
-            "visual": visual,
-            "text": read.score if read else None,
-            "form": form if flagged else None,
-            "quote": read.quote if flagged and by_text else None,
-        }
-        return Detection(task="sexism", score=score, flagged=flagged, model=self.card.id, detail=detail)
+        cause = (
+            max(filter(None, (read, seen)), key=lambda part: part.score, default=None) if flagged else None
+        )
+        quote = (
+            read.quote if read and flagged and (read is cause or read.score >= self.card.threshold) else None
+        )
+        detail = {"visual": visual, "text": text, "form": cause.form if cause else None, "quote": quote}
+        return Detection(task="sexism", score=score, flagged=flagged, model=self.card.id, detail={**detail})
