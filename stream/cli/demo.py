@@ -34,3 +34,4 @@ def demo() -> None:
         command = f"MEDIAWATCH_HOME={shlex.quote(str(settings.home))} {shlex.quote(sys.argv[0])}"
         print(f'\nQuery the record like this:\n\n  {command} sql "{QUERY}"\n')
         sql(QUERY)
+        print(f"\nOpen the console on these results with:\n\n  {command} up")

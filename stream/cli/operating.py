@@ -38,21 +38,25 @@ def agent(kind: Annotated[KindName, Argument(metavar="KIND", help="scan, post, s
 
 
 def status(as_json: AsJson = False) -> None:
-    """Show each feed's counts, each topic's lag, and which agents run."""
+    """Show each feed's counts and health, each topic's lag, which agents run, and when the disk fills."""
     from pydantic_core import to_json
 
     from schemas.settings import load_settings
+    from stream.audit.disk import forecast
     from stream.cli.printing import plain, print_table
     from stream.kafka.topics import lag
     from stream.store.presence import running_agents
-    from stream.store.status import feed_counts
+    from stream.store.status import feed_counts, feed_health
     from stream.system import open_system
 
-    with open_system(load_settings()) as system, system.database.connection() as connection:
-        feeds, agents = feed_counts(connection), sorted(running_agents(connection))
-        behind = lag(system.broker, system.settings)
+    settings = load_settings()
+    with open_system(settings) as system, system.database.connection() as connection:
+        feeds, health = feed_counts(connection), feed_health(connection, settings)
+        agents, disks = sorted(running_agents(connection)), forecast(connection, settings)
+        behind = lag(system.broker, settings)
     if as_json:
-        print(to_json({"feeds": feeds, "lag": behind, "agents": agents}).decode())
+        report = {"feeds": feeds, "health": health, "lag": behind, "agents": agents, "disks": disks}
+        print(to_json(report).decode())
         return
     print_table(
         ["feed", "received", "scored", "rejected", "pending", "last received (UTC)"],
@@ -60,10 +64,15 @@ def status(as_json: AsJson = False) -> None:
     )
     for feed in feeds:
         if feed.oldest_pending:
-            oldest = f"{feed.oldest_pending} ({feed.oldest_pending_source})"
-            print(
-                plain(f"{feed.feed}: {oldest} has been pending since {feed.oldest_pending_since:%F %T} UTC")
-            )
+            oldest = f"{feed.feed}: {feed.oldest_pending} ({feed.oldest_pending_source})"
+            print(plain(f"{oldest} has been pending since {feed.oldest_pending_since:%F %T} UTC"))
+    if health:
+        print()
+        print_table(
+            ["watched feed", "status", "last heard (UTC)", "why"],
+            [[h.feed, h.status, h.heard_at and f"{h.heard_at:%F %T}", h.paused or h.error] for h in health],
+        )
     print()
     print_table(["topic", "lag"], behind.items())
     print(f"\nAgents running: {', '.join(agents) or 'none; `mediawatch up` starts them'}.")
+    print(*disks, sep="\n")

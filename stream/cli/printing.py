@@ -1,5 +1,6 @@
 """Results and progress, for a person at a terminal."""
 
+import heapq
 import math
 import re
 import sys
@@ -7,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
+from textwrap import shorten
 
 from rich import box
 from rich.console import Console
@@ -18,6 +20,7 @@ from schemas.detections import Detection, Gap
 from schemas.results import Result
 
 NOUNS = {"scan": "page", "post": "post", "segment": "video", "webcam": "recording"}
+RANKED = 10
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f]")
 
@@ -60,6 +63,7 @@ def print_results(results: Iterable[Result], as_json: bool) -> int:
     """Print each as it comes, and return how many were rejected."""
     scored: Counter[str] = Counter()
     flagged = rejected = 0
+    concerns: list[tuple[float, str]] = []
     for result in results:
         if result.status == "rejected":
             rejected += 1
@@ -69,9 +73,14 @@ def print_results(results: Iterable[Result], as_json: bool) -> int:
         if as_json:
             print(result.model_dump_json(), flush=True)
         else:
-            print(
-                plain(f"{place_of(result.source, result.kind, result.part)}: {_verdict(result)}"), flush=True
-            )
+            line = plain(f"{place_of(result.source, result.kind, result.part)}: {_verdict(result)}")
+            print(line, flush=True)
+            if concern := _concern(result):
+                concerns.append((concern, line))
+    if concerns and scored.total() > 1:
+        ranked = heapq.nlargest(RANKED, concerns, key=lambda concern: concern[0])
+        print("\nLook at these first:")
+        print(*(f"{rank:3}. {line}" for rank, (_, line) in enumerate(ranked, 1)), sep="\n")
     if not as_json:
         print(f"\nScored {counted(scored)}: {flagged:,} flagged. Rejected {rejected:,}.")
     return rejected
@@ -83,6 +92,11 @@ def counted(kinds: Mapping[str, int]) -> str:
 
 def place_of(source: str, kind: str, part: int) -> str:
     return f"{source}, {NOUNS[kind]} {part}" if kind in ("scan", "post") else source
+
+
+def _concern(result: Result) -> float:
+    flags = (each for each in result.detections if each.flagged and each.task not in ("advert", "rating"))
+    return max((flag.score for flag in flags), default=0)
 
 
 def _verdict(result: Result) -> str:
@@ -101,8 +115,10 @@ def _verdict(result: Result) -> str:
 
 
 def _phrase(flag: Detection) -> str:
-    about = next((flag.detail[key] for key in ("industry", "form", "product") if flag.detail.get(key)), None)
-    return f"{flag.task} {flag.score:.2f}" + (f" ({about})" if about else "")
+    about = [str(flag.detail[key]) for key in ("industry", "form", "product") if flag.detail.get(key)]
+    if quote := flag.detail.get("quote"):
+        about.append(f"“{shorten(str(quote), 120, placeholder='…')}”")
+    return f"{flag.task} {flag.score:.2f}" + (f" ({': '.join(about)})" if about else "")
 
 
 def _stretches(spans: Sequence[Detection | Gap]) -> str:

@@ -10,6 +10,7 @@ from stream.items import Item, findings_of
 from stream.store import outbox
 from stream.store.acceptance import accept
 from stream.store.queries import as_rows, queries_beside
+from workers.adverts.creatives import MOST_COSINE_DISTANCE, MOST_DIFFERENT_BITS
 from workers.analysis.jobs import Findings, Outcome, Rejection
 
 SQL = queries_beside(__file__)
@@ -22,7 +23,10 @@ def record(transaction: Connection, answers: Sequence[tuple[Item, Outcome]]) -> 
     _add_findings(transaction, new)
     rejected = transaction.cursor(row_factory=class_row(Rejected)).execute(SQL["conclude"], [list(new)])
     outbox.put(transaction, [outbox.Letter("rejected", str(notice.item), notice) for notice in rejected])
-    if any(item.kind == "segment" for item, _ in answers):
+    kinds = {item.kind for item, _ in answers}
+    if "scan" in kinds:
+        transaction.execute(SQL["place_adverts"], [list(new), MOST_DIFFERENT_BITS, MOST_COSINE_DISTANCE])
+    if "segment" in kinds:
         transaction.execute(SQL["rejoin_incidents"], [list(new)])
     transaction.execute(SQL["await_alerts"], [list(new)])
 

@@ -72,3 +72,6 @@ WITH new AS (SELECT analysis, item, attempt FROM record.analyses WHERE analysis 
 INSERT INTO state.unalerted (detection)
 SELECT detection FROM record.detections WHERE analysis = ANY (ARRAY(TABLE news)) AND flagged AND task <> 'rating'
 ON CONFLICT DO NOTHING;
+
+-- name: place_adverts
+SELECT state.place_adverts(%s, %s, %s);

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from schemas.errors import ServiceError
+from schemas.errors import UsageError
 from schemas.models import ModelSettings
 from tests.faulty_work import shout
 from workers.analysis.analyst import Analyst
@@ -28,7 +28,10 @@ def test_a_child_that_is_killed_once_costs_no_item(analyst, tmp_path):
     assert analyst.each(shout, [killed_once]) == [str(killed_once).upper()]
 
 
-def test_broken_models_are_an_outage_and_reject_nothing(tmp_path, monkeypatch):
+def test_missing_models_stop_the_work_and_reject_nothing(tmp_path, monkeypatch):
     monkeypatch.setenv("MEDIAWATCH_CACHE", str(tmp_path))
-    with closing(Analyst(ModelSettings(backbones=tmp_path))) as analyst, pytest.raises(ServiceError):
+    with (
+        closing(Analyst(ModelSettings(backbones=tmp_path))) as analyst,
+        pytest.raises(UsageError, match="lacks"),
+    ):
         analyst.each(shout, ["bug"])
