@@ -24,14 +24,21 @@ def agent_app(
     broker: Access,
     handle: Callable[[Sequence[Delivery]], None],
     fail: Callable[[Exception], None],
+    on_jump: Callable[[], None],
 ) -> Any:
-    """A Faust app whose agent calls `handle` in a thread. After `fail` it takes nothing more."""
+    """A Faust app whose agent calls `handle` in a thread. After `fail` it takes nothing more.
+
+    It calls `on_jump` before a batch that does not go on where the last one ended.
+    """
     name = f"{prefix}.{lane.name}"
     app = _app(name, broker, lane.batch)
 
     async def loop(stream: Any) -> None:
+        expected: dict[int, int] = {}
         async for events in stream.noack_take(lane.batch, within=lane.wait_s):
             try:
+                if _jumps([event.message for event in events], expected):
+                    await asyncio.to_thread(on_jump)
                 await asyncio.to_thread(handle, [_delivery(event.message) for event in events])
             except Exception as error:
                 # Raising would make Faust acknowledge the batch and go on.
@@ -43,6 +50,14 @@ def agent_app(
     # Raw bytes, because Faust acknowledges and drops a value that its codec cannot parse.
     app.agent(app.topic(name, key_serializer="raw", value_serializer="raw"), name=lane.name)(loop)
     return app
+
+
+def _jumps(messages: Sequence[Any], expected: dict[int, int]) -> bool:
+    jumps = False
+    for message in messages:
+        jumps |= message.offset > expected.get(message.partition, 0)
+        expected[message.partition] = message.offset + 1
+    return jumps
 
 
 def _delivery(message: Any) -> Delivery:

@@ -2,7 +2,8 @@
 
 import asyncio
 import signal
-from contextlib import closing, suppress
+from contextlib import ExitStack, suppress
+from functools import partial
 
 import faust
 
@@ -11,12 +12,13 @@ from schemas.settings import Settings
 from schemas.values import Kind
 from stream.agents.batch import BatchHandler
 from stream.agents.loop import agent_app
-from stream.kafka.topics import LANES
+from stream.agents.losses import report_losses
+from stream.agents.precedence import Handler, LaneBench, Precedence
+from stream.kafka.topics import LANES, Lane, Urgency, lane_of
 from stream.outages import OUTAGES
 from stream.store import outbox
 from stream.store.presence import agent_name
 from stream.system import System, open_system
-from stream.workbench import Workbench
 from workers.analysis.analyst import Analyst
 
 SHUTDOWN_SECONDS = 15
@@ -24,19 +26,44 @@ SWEEP_SECONDS = 5
 
 
 def serve(settings: Settings, kind: Kind) -> None:
-    with closing(Analyst(settings.models)) as analyst, open_system(settings, agent_name(kind)) as system:
-        asyncio.run(_serve(system, Workbench(settings, system.identifier, system.media, analyst), kind))
+    with ExitStack() as stack:
+        analysts = _analysts(settings, kind)
+        for analyst in set(analysts.values()):
+            stack.callback(analyst.close)
+        system = stack.enter_context(open_system(settings, agent_name(kind)))
+        report_losses(system)
+        asyncio.run(_serve(system, analysts))
 
 
-async def _serve(system: System, bench: Workbench, kind: Kind) -> None:
+def _analysts(settings: Settings, kind: Kind) -> dict[Lane, Analyst]:
+    """The lanes share their models. Channels get their own, since opening a long film may take a minute."""
+    analysts = dict.fromkeys((lane for lane in LANES if lane.kind == kind), Analyst(settings.models))
+    if kind == "segment" and any(feed.video for feed in settings.feeds.values()):
+        analysts[lane_of(kind, Urgency.LIVE)] = Analyst(settings.models)
+    return analysts
+
+
+def _handler(system: System, lane: Lane, analyst: Analyst, precedence: Precedence) -> Handler:
+    give_way = partial(precedence.give_way, lane.urgency)
+    bench = LaneBench(system.settings, system.identifier, system.media, analyst, give_way)
+    return precedence.announced(BatchHandler(system, bench, lane), lane.urgency)
+
+
+async def _serve(system: System, analysts: dict[Lane, Analyst]) -> None:
     endings: asyncio.Queue[Exception | None] = asyncio.Queue()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, endings.put_nowait, None)
-    prefix = system.settings.topic_prefix
+    precedence = Precedence()
     apps = [
-        agent_app(lane, prefix, system.broker, BatchHandler(system, bench, lane), endings.put_nowait)
-        for lane in LANES
-        if lane.kind == kind
+        agent_app(
+            lane,
+            system.settings.topic_prefix,
+            system.broker,
+            _handler(system, lane, analyst, precedence),
+            fail=endings.put_nowait,
+            on_jump=partial(report_losses, system),
+        )
+        for lane, analyst in analysts.items()
     ]
     duties = [asyncio.create_task(duty) for duty in (_sweep_outbox(system), *map(_run_app, apps))]
     for duty in duties:
@@ -45,7 +72,8 @@ async def _serve(system: System, bench: Workbench, kind: Kind) -> None:
     # Faust, or a batch that waits for Postgres, may never stop. Dying of the alarm loses nothing.
     signal.alarm(SHUTDOWN_SECONDS)
     await asyncio.gather(*(app.stop() for app in apps))
-    bench.analyst.close()
+    for analyst in analysts.values():
+        analyst.close()
     if failure:
         raise failure
 

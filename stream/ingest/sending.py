@@ -1,10 +1,14 @@
 """Accept items. Once this has returned, nothing can lose them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from psycopg import Connection
 
-from stream.kafka.topics import FILE_LANES
+from schemas.messages import Segment
+from stream.audit.disk import require_room
+from stream.audit.sweeping import turn_away
+from stream.items import Item
+from stream.kafka.topics import Urgency, lane_of
 from stream.outages import patiently
 from stream.store import outbox
 from stream.store.acceptance import accept, unanalysed
@@ -12,25 +16,59 @@ from stream.store.recording import record
 from stream.system import System
 from stream.workbench import Arrival
 
+BATCH = 500
+
 
 def send(system: System, arrivals: Sequence[Arrival]) -> None:
-    def commit() -> None:
-        with system.database.connection() as transaction:
-            enqueue(transaction, arrivals)
-        outbox.relay(system.database, system.producer)
-
-    patiently(commit)
+    require_room(system.settings)
+    patiently(lambda: commit(system, arrivals))
+    patiently(lambda: outbox.relay(system.database, system.producer))
 
 
-def enqueue(transaction: Connection, arrivals: Sequence[Arrival]) -> None:
+def commit(system: System, arrivals: Sequence[Arrival]) -> None:
+    """Make the items durable. Whoever relays the outbox next puts them on Kafka."""
+    wanted = admitted(system, arrivals)
+    with system.database.connection() as transaction:
+        enqueue(transaction, wanted)
+
+
+def admitted(system: System, arrivals: Sequence[Arrival]) -> list[Arrival]:
+    """What was erased stays so when it is sent again."""
+    erased = turn_away(system, [arrival.item for arrival in arrivals]) if arrivals else set()
+    return [arrival for arrival in arrivals if arrival.item.id not in erased]
+
+
+def enqueue(transaction: Connection, arrivals: Sequence[Arrival], *, is_live: bool = False) -> None:
     """Record each item with its message in the outbox. One that is already analysed is not sent again."""
     items = [arrival.item for arrival in arrivals if not arrival.rejection]
     accept(transaction, items)
     letters = [
-        outbox.Letter(FILE_LANES[item.kind].name, "/".join(map(str, item.key)), item.message)
+        outbox.Letter(
+            lane_of(item.kind, _urgency(item, is_live)).name, "/".join(map(str, item.key)), item.message
+        )
         for item in unanalysed(transaction, items)
         if item.message
     ]
     outbox.put(transaction, letters)
     if rejected := [(arrival.item, arrival.rejection) for arrival in arrivals if arrival.rejection]:
         record(transaction, rejected)
+
+
+def in_batches(arrivals: Iterable[Arrival]) -> Iterator[list[Arrival]]:
+    """A video's pieces stay together, or an interruption would leave it pending for ever."""
+    batch: list[Arrival] = []
+    for arrival in arrivals:
+        batch.append(arrival)
+        if len(batch) >= BATCH and arrival.item.key[2] + 1 == arrival.item.pieces:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
+def _urgency(item: Item, is_live: bool) -> Urgency:
+    if item.attempt > 1:
+        return Urgency.AGAIN
+    # A film attached to a post must not hold up the channels.
+    is_attachment = isinstance(item.message, Segment) and item.message.post
+    return Urgency.LIVE if is_live and not is_attachment else Urgency.FILES

@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from dataclasses import dataclass
+from enum import IntEnum
 
 from kafka import KafkaAdminClient, TopicPartition
 from kafka.admin import OffsetSpec
@@ -15,25 +16,45 @@ from stream.kafka.broker import Access
 DAY_MS = 86_400_000
 
 
+class Urgency(IntEnum):
+    """When several lanes of an agent have work, the most urgent goes first."""
+
+    AGAIN = 0
+    FILES = 1
+    LIVE = 2
+
+
 @dataclass(frozen=True)
 class Lane:
-    """An input topic and its consumer group, which share a name. Files and live feeds have a lane each."""
+    """An input topic and its consumer group, which share a name."""
 
     name: str
     kind: Kind
     batch: int
     wait_s: float = 0.25
     """How long an agent waits for a batch to fill."""
+    urgency: Urgency = Urgency.FILES
 
 
 FILE_LANES: dict[Kind, Lane] = {
     "scan": Lane("scans", "scan", batch=32),
     "post": Lane("posts", "post", batch=512),
     "segment": Lane("segments", "segment", batch=32),
-    "webcam": Lane("webcam", "webcam", batch=32),
+    "webcam": Lane("webcam", "webcam", batch=32, wait_s=0.02),
 }
-LANES = tuple(FILE_LANES.values())
+LANES = (
+    *FILE_LANES.values(),
+    Lane("posts.live", "post", batch=128, urgency=Urgency.LIVE),
+    Lane("segments.live", "segment", batch=16, wait_s=0.1, urgency=Urgency.LIVE),
+    Lane("scans.again", "scan", batch=32, wait_s=1, urgency=Urgency.AGAIN),
+    Lane("posts.again", "post", batch=512, wait_s=1, urgency=Urgency.AGAIN),
+    Lane("segments.again", "segment", batch=32, wait_s=1, urgency=Urgency.AGAIN),
+)
 OUTPUTS = ("alerts", "recommendations", "rejected")
+
+
+def lane_of(kind: Kind, urgency: Urgency) -> Lane:
+    return next((lane for lane in LANES if (lane.kind, lane.urgency) == (kind, urgency)), FILE_LANES[kind])
 
 
 def create_topics(access: Access, settings: Settings) -> None:
@@ -51,6 +72,22 @@ def create_topics(access: Access, settings: Settings) -> None:
             admin.wait_for_topics(list(missing), timeout_ms=60_000)
 
 
+@dataclass(frozen=True)
+class Progress:
+    """How far a partition's agents are, in offsets."""
+
+    topic: str
+    partition: int
+    first: int
+    done: int
+    end: int
+
+    @property
+    def lost(self) -> int:
+        """Messages that retention deleted before an agent had read them."""
+        return max(0, self.first - self.done)
+
+
 # A new or restarted broker needs a moment before it knows its consumer groups.
 @retry(
     retry=retry_if_exception(lambda error: getattr(error, "retriable", False)),
@@ -58,8 +95,7 @@ def create_topics(access: Access, settings: Settings) -> None:
     stop=stop_after_delay(15),
     reraise=True,
 )
-def lag(access: Access, settings: Settings) -> dict[str, int]:
-    """How many messages of each input topic its agents have not finished."""
+def progress(access: Access, settings: Settings) -> list[Progress]:
     topics = [f"{settings.topic_prefix}.{lane.name}" for lane in LANES]
     with closing(KafkaAdminClient(**access.client_options())) as admin:
         partitions = [
@@ -69,20 +105,30 @@ def lag(access: Access, settings: Settings) -> dict[str, int]:
         ]
         first = admin.list_partition_offsets(dict.fromkeys(partitions, OffsetSpec.EARLIEST))
         end = admin.list_partition_offsets(dict.fromkeys(partitions, OffsetSpec.LATEST))
-        committed = admin.list_group_offsets(topics)
-    behind = dict.fromkeys(topics, 0)
-    for partition in partitions:
-        done = committed[partition.topic].get(partition, first[partition]).offset
-        behind[partition.topic] += end[partition].offset - max(done, first[partition].offset)
+        groups = admin.list_group_offsets(topics)
+    done = {each: commit.offset for topic in topics for each, commit in groups[topic].items()}
+    return [
+        Progress(each.topic, each.partition, first[each].offset, max(0, done.get(each, 0)), end[each].offset)
+        for each in partitions
+    ]
+
+
+def lag(access: Access, settings: Settings) -> dict[str, int]:
+    """How many messages of each input topic its agents have not finished."""
+    behind = {f"{settings.topic_prefix}.{lane.name}": 0 for lane in LANES}
+    for each in progress(access, settings):
+        behind[each.topic] += each.end - max(each.done, each.first)
     return behind
 
 
 def _configs(name: str, settings: Settings) -> dict[str, str]:
     # Kafka deletes only whole segments, so one must not stay open for much longer than its messages may live.
-    retention_ms = 60_000 if name == "webcam" else settings.retention_days * DAY_MS
+    has_faces = name == "webcam"
+    retention_ms = settings.panel.frame_retention_s * 1000 if has_faces else settings.retention_days * DAY_MS
     return {
         "retention.ms": str(retention_ms),
         "segment.ms": str(min(retention_ms, DAY_MS)),
         "message.timestamp.type": "LogAppendTime",
         "max.message.bytes": str(MAX_MESSAGE_BYTES),
+        **({"file.delete.delay.ms": "1000"} if has_faces else {}),
     }

@@ -1,0 +1,119 @@
+"""RSS and Atom, with conditional requests, `ttl`, and the paging of RFC 5005."""
+
+import io
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
+from datetime import UTC, datetime
+from typing import Any
+
+import feedparser
+
+from stream.ingest.feeds.posting import Markup, PostReader, WebPost
+from stream.ingest.feeds.source import Feed, FeedError, Haul, Marks
+from stream.ingest.feeds.web import LONGEST_WAIT_S, Reply, StatusError, Web, wait_asked
+
+MAX_PAGE_BYTES = 32 * 2**20
+MAX_PAGES = 50
+REMEMBERED = 10_000
+"""Entries that are known after they have left the feed, in case they come back."""
+CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+
+
+class Rss:
+    def __init__(self, feed: Feed) -> None:
+        assert feed.settings.rss
+        self._feed, self._address = feed, feed.settings.rss.get_secret_value()
+        self._every_s = feed.settings.every_s or 300
+        self._posts = PostReader(feed)
+        self.patience_s = 120 + 2 * self._every_s
+
+    def read(self, marks: Marks) -> Generator[Haul, None, None]:
+        conditions: dict[str, str] = {}
+        ttl_s = 0.0
+        with closing(Web(self._feed.settings.private_networks, self._address)) as web:
+            while True:
+                reply = web.get(self._address, MAX_PAGE_BYTES, headers=conditions)
+                if reply.status != 304:
+                    page = _parse(reply)
+                    yield from self._take(self._entries(web, reply, page, marks), marks)
+                    told = {asked: reply.headers.get(name, "") for name, asked in CONDITIONS.items()}
+                    conditions = {name: value for name, value in told.items() if value and value.isascii()}
+                    ttl = page.feed.get("ttl", "")
+                    ttl_s = min(60 * float(ttl), LONGEST_WAIT_S) if ttl.isdecimal() else 0
+                yield Haul(rest_s=max(self._every_s, ttl_s, wait_asked(reply.headers)))
+
+    def _entries(self, web: Web, reply: Reply, page: Any, marks: Marks) -> dict[str, WebPost]:
+        """Newest first, back to the page that ends in a known entry. A new feed reads one page."""
+        posts: dict[str, WebPost] = {}
+        for _ in range(MAX_PAGES):
+            found = {self._feed.mark(post.id): post for post in map(_post, page.entries)}
+            links = {link.get("rel"): link.get("href") for link in page.feed.get("links", ())}
+            older = links.get("next") or links.get("prev-archive")
+            has_news = not found.keys() <= posts.keys()
+            posts |= found
+            if not (marks and older and has_news) or list(found)[-1] in marks:
+                break
+            try:
+                reply = web.get(older, MAX_PAGE_BYTES)
+            except StatusError as error:
+                if error.status not in (403, 404, 410):  # The publisher keeps no more.
+                    raise
+                break
+            page = _parse(reply)
+        return posts
+
+    def _take(self, posts: dict[str, WebPost], marks: Marks) -> Iterator[Haul]:
+        # Oldest first, so that all before a known entry is known too.
+        for mark, post in reversed(posts.items()):
+            if mark not in marks:
+                yield Haul(self._posts.arrivals(post), {mark: datetime.now(UTC).isoformat()})
+        departed = sorted(marks.keys() - posts.keys(), key=marks.__getitem__)
+        yield Haul(marks=dict.fromkeys(departed[:-REMEMBERED]))
+
+
+def _parse(reply: Reply) -> Any:
+    # Relative links end up in the record, and must not inherit the address's secrets.
+    base = reply.url.copy_with(userinfo=b"", query=None)
+    headers = {"content-location": str(base), "content-type": reply.headers.get("content-type", "text/xml")}
+    # Given bytes and not a file, feedparser would try them as a file's name.
+    page = feedparser.parse(io.BytesIO(reply.body), response_headers=headers, sanitize_html=False)
+    if not page.get("version"):
+        raise FeedError("the server's answer is not RSS or Atom; give the address of the feed itself")
+    return page
+
+
+def _post(entry: Any) -> WebPost:
+    body = max(
+        entry.get("content") or [entry.get("summary_detail") or {}],
+        key=lambda each: len(each.get("value", "")),
+    )
+    texts, attachments = [], list(_enclosed(entry))
+    for part in (entry.get("title_detail") or {}, body):
+        value = part.get("value", "")
+        if "html" in part.get("type", ""):
+            markup = Markup(value)
+            value, attachments = markup.text, attachments + markup.attachments
+        texts.append(value)
+    text = "\n".join(filter(None, texts))
+    at = None
+    with suppress(ValueError):
+        if moment := entry.get("published_parsed") or dict(entry).get("updated_parsed"):
+            at = datetime(*moment[:5], min(moment[5], 59), tzinfo=UTC) if 1000 < moment[0] < 3000 else None
+    own_id = entry.get("id") or " ".join(
+        filter(None, (entry.get("link"), at and at.isoformat(), texts[0] or text))
+    )
+    return WebPost(
+        own_id or " ".join(attachments), text, entry.get("link"), entry.get("author"), at, attachments
+    )
+
+
+def _enclosed(entry: Any) -> Iterator[str]:
+    files = [*entry.get("enclosures", ()), *entry.get("media_content", ())]
+    shown = [
+        each
+        for each in files
+        if (each.get("medium") or each.get("type") or "image").startswith(("image", "video"))
+    ]
+    for each in shown or entry.get("media_thumbnail", ()):
+        if link := each.get("href") or each.get("url"):
+            yield link
