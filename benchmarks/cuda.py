@@ -16,7 +16,7 @@ import typer
 from PIL import Image
 
 from workers.encoders.images import unit
-from workers.encoders.pixels import SIDE, Output, squash
+from workers.encoders.pixels import SIDE, squash
 from workers.encoders.torch_backend import TorchBackend, best_device
 from workers.encoders.towers import ImageTower
 from workers.picture import Vectors
@@ -50,13 +50,11 @@ def compare(name: str, images: list[Image.Image], rounds: int) -> float:
         return unit(vectors.float().cpu().numpy())
 
     def ours(batch: list[Image.Image]) -> Vectors:
-        return unit(backend.encode(squash(batch)))
+        return unit(backend.encode(squash(batch))[0])
 
     pixels = squash(images[:16])
-    cosine = min(
-        float((unit(reference.encode(pixels, output)) * unit(backend.encode(pixels, output))).sum(-1).min())
-        for output in (Output if name == "siglip" else [Output.VECTORS])
-    )
+    exact, half = (unit(each.encode(pixels)[0]) for each in (reference, backend))
+    cosine = float((exact * half).sum(axis=1).min())
     ways = partial(plain, autocast=False), partial(plain, autocast=True), ours
     speeds = " | ".join(f"{speed(embed, images, rounds):.0f}" for embed in ways)
     print(f"| {name} | {speeds} | {cosine:.5f} |")

@@ -1,11 +1,10 @@
 """Pictures and prompts as unit vectors in one model's space."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL.Image import Image
 from pydantic import JsonValue
 
 from schemas.models import ModelSettings
@@ -13,7 +12,7 @@ from workers.encoders.backbones import OPEN_CLIP_WEIGHTS, Backbone, folder
 from workers.encoders.int8_backend import Int8Backend, int8_recipe
 from workers.encoders.openvino import resolve_backend
 from workers.encoders.patches import Pooling
-from workers.encoders.pixels import PREPROCESSING, Backend, Output, squash
+from workers.encoders.pixels import PREPROCESSING, Backend, squash
 from workers.picture import Picture, Vectors
 
 if TYPE_CHECKING:
@@ -50,17 +49,25 @@ class ImageEncoder:
     def embed(self, pictures: Sequence[Picture]) -> Vectors:
         """A row for each picture, which keeps it in `embeddings` and is never encoded again."""
         new = [picture for picture in dict.fromkeys(pictures) if self.name not in picture.embeddings]
-        while new:
-            batch, new = new[: self._backend.batch_size], new[self._backend.batch_size :]
-            vectors = unit(self._backend.encode(squash([picture.image for picture in batch])))
-            for picture, vector in zip(batch, vectors, strict=True):
-                picture.embeddings[self.name] = vector
+        for batch in self._batches(new):
+            self._encode(batch, outputs=1)
         rows = [picture.embeddings[self.name] for picture in pictures]
         return np.array(rows, np.float32).reshape(len(pictures), self.width)
 
     def embed_prompts(self, prompts: Sequence[str]) -> Vectors:
         """A row for each English prompt. Loads torch, so it is for fitting heads, not for serving them."""
         return unit(self._text_tower.encode(prompts))
+
+    def _batches(self, pictures: Sequence[Picture]) -> Iterator[Sequence[Picture]]:
+        if pictures:  # or else the model need not load
+            size = self._backend.batch_size
+            yield from (pictures[start : start + size] for start in range(0, len(pictures), size))
+
+    def _encode(self, batch: Sequence[Picture], outputs: int) -> list[Vectors]:
+        results = self._backend.encode(squash([picture.image for picture in batch]), outputs)
+        for picture, vector in zip(batch, unit(results[0]), strict=True):
+            picture.embeddings[self.name] = vector
+        return results
 
     @cached_property
     def _backend(self) -> Backend:
@@ -82,9 +89,13 @@ class ImageEncoder:
 class PatchEncoder(ImageEncoder):
     """An encoder that can also tell which parts of a picture its embedding came from."""
 
-    def embed_leaving_out_patches(self, image: Image) -> Vectors:
-        """A row for the whole picture, then one without each of its patches in reading order."""
-        (patches,) = self._backend.encode(squash([image]), Output.PATCHES)
+    def patches(self, pictures: Sequence[Picture]) -> Iterator[Vectors]:
+        """Embed the pictures, yielding the patches of each in turn. They are too large to keep."""
+        for batch in self._batches(pictures):
+            yield from self._encode(batch, outputs=2)[1]
+
+    def leaving_out_each(self, patches: Vectors) -> Vectors:
+        """The embedding of the whole picture, then one without each of its patches in reading order."""
         return unit(self._pooling.leaving_out_each(patches))
 
     @cached_property

@@ -7,7 +7,7 @@ from pydantic import JsonValue
 from schemas.models import ModelSettings
 from workers.encoders.backbones import CLIP, SIGLIP, Backbone
 from workers.encoders.openvino import convert, load_int8, quantise, weight_bits
-from workers.encoders.pixels import Output, Pixels
+from workers.encoders.pixels import Pixels
 from workers.picture import Vectors
 
 if TYPE_CHECKING:
@@ -36,11 +36,10 @@ class Int8Backend:
         name = backbone.name.split("/")[1].replace(".", "-")
         self._model = load_int8(name, recipe, lambda: _build(backbone, settings), settings)
 
-    def encode(self, pixels: Pixels, output: Output = Output.VECTORS) -> Vectors:
+    def encode(self, pixels: Pixels, outputs: int = 1) -> list[Vectors]:
         # A request of its own for each call, so that threads may share the model.
-        request = self._model.create_infer_request()
-        vectors: Vectors = request.infer(pixels, share_inputs=True, share_outputs=True)[int(output)].copy()
-        return vectors
+        results = self._model.create_infer_request().infer(pixels, share_inputs=True, share_outputs=True)
+        return [results[number].copy() for number in range(outputs)]
 
 
 def _build(backbone: Backbone, settings: ModelSettings) -> "Model":

@@ -1,7 +1,6 @@
 """From pictures to the pixels that both image encoders take."""
 
 from collections.abc import Sequence
-from enum import IntEnum
 from typing import Protocol
 
 import numpy as np
@@ -22,19 +21,12 @@ def squash(images: Sequence[Image]) -> Pixels:
     return np.stack([np.asarray(image.resize((SIDE, SIDE), Resampling.BICUBIC)) for image in images])
 
 
-class Output(IntEnum):
-    """What an image tower returns, in order."""
-
-    VECTORS = 0
-    PATCHES = 1
-
-
 class Backend(Protocol):
     """An image tower, loaded and ready to run."""
 
     batch_size: int
     """How many pictures it is best given at once."""
 
-    def encode(self, pixels: Pixels, output: Output = Output.VECTORS) -> Vectors:
-        """One row for each picture, of any length. Blocks while the model runs."""
+    def encode(self, pixels: Pixels, outputs: int = 1) -> list[Vectors]:
+        """The tower's first outputs, each with a row for each picture. Blocks while the model runs."""
         ...

@@ -4,7 +4,7 @@ from typing import Literal
 
 import torch
 
-from workers.encoders.pixels import Output, Pixels
+from workers.encoders.pixels import Pixels
 from workers.encoders.towers import ImageTower
 from workers.picture import Vectors
 
@@ -23,7 +23,6 @@ class TorchBackend:
         self._device = device
 
     @torch.inference_mode()
-    def encode(self, pixels: Pixels, output: Output = Output.VECTORS) -> Vectors:
-        outputs = self._tower(torch.from_numpy(pixels).to(self._device))
-        vectors: Vectors = outputs[output].float().cpu().numpy()
-        return vectors
+    def encode(self, pixels: Pixels, outputs: int = 1) -> list[Vectors]:
+        results = self._tower(torch.from_numpy(pixels).to(self._device))
+        return [result.float().cpu().numpy() for result in results[:outputs]]

@@ -110,13 +110,34 @@ def fitted(
     deviation that a weight is expected to have: at 0 the prompts are only calibrated, and from about 10 the
     head is a free probe. `importance` weighs the vectors.
     """
+    bare = replace(head, gain=1.0, weights=np.zeros_like(head.weights), bias=np.zeros_like(head.bias))
+    return _corrected(bare, vectors, targets, importance, freedom, recalibrate=True)
+
+
+def nudged(
+    head: Head, vectors: Vectors, targets: ArrayLike, *, freedom: float, importance: ArrayLike | None = None
+) -> Head:
+    """As `fitted`, but near the head as it is, whose gain and bias stay: a few examples unlearn little."""
+    return _corrected(head, vectors, targets, importance, freedom, recalibrate=False)
+
+
+def _corrected(
+    head: Head,
+    vectors: Vectors,
+    targets: ArrayLike,
+    importance: ArrayLike | None,
+    freedom: float,
+    *,
+    recalibrate: bool,
+) -> Head:
     from scipy.optimize import minimize
 
     count, width = head.weights.shape
     wanted = np.eye(count)[np.asarray(targets, int)] if np.ndim(targets) == 1 else np.asarray(targets)
     weight = np.ones((len(vectors), 1)) if importance is None else np.reshape(importance, (-1, 1))
-    anchor, centre = head.prompt_logits(vectors), vectors.mean(axis=0)
-    offset = anchor.mean(axis=0)
+    anchor = head.logits(vectors)
+    # A free bias absorbs the means, and the search is far quicker without them.
+    offset, centre = recalibrate * anchor.mean(axis=0), recalibrate * vectors.mean(axis=0)
     anchor, features = anchor - offset, freedom * (vectors - centre).astype(np.float64)
 
     def unpack(flat: Numbers) -> tuple[float, Numbers, Numbers]:
@@ -127,14 +148,16 @@ def fitted(
         logs = _log_softmax(gain * anchor + features @ correction.T + bias)
         error = weight * (np.exp(logs) - wanted)
         loss = -(weight * wanted * logs).sum() + ((gain - 1) ** 2 + (correction**2).sum()) / 2
-        slopes = [(error * anchor).sum() + gain - 1, error.sum(axis=0), error.T @ features + correction]
-        return loss, np.concatenate([np.ravel(slope) for slope in slopes])
+        calibration = np.append((error * anchor).sum() + gain - 1, error.sum(axis=0))
+        return loss, np.append(recalibrate * calibration, error.T @ features + correction)
 
     start = np.concatenate([[1.0], np.zeros(count + count * width)])
     gain, bias, correction = unpack(minimize(loss_and_slope, start, jac=True, method="L-BFGS-B").x)
-    weights = freedom * correction
-    bias = bias - gain * offset - weights @ centre
-    return replace(head, gain=gain, weights=weights.astype(np.float32), bias=bias.astype(np.float32))
+    weights = gain * head.weights + freedom * correction
+    bias = bias + gain * (head.bias - offset) - freedom * correction @ centre
+    return replace(
+        head, gain=gain * head.gain, weights=weights.astype(np.float32), bias=bias.astype(np.float32)
+    )
 
 
 def _dot(vectors: Vectors, rows: Vectors) -> Numbers:

@@ -11,4 +11,8 @@ from workers.smoking.cascade import Cascade
 
 def smoking_detector(encoders: Encoders, settings: ModelSettings) -> Detector[Sequence[Picture]]:
     """A subject is a clip: the seconds of a video, or one still. Each picture gets one detection."""
+    if settings.smoking == "published":
+        from workers.smoking.published import Published
+
+        return Published(encoders, settings)
     return Cascade(encoders, settings)

@@ -1,26 +1,42 @@
-"""The default method: CLIP looks at every picture, and SigLIP2 only at those that CLIP cannot rule out."""
+"""The default method: three looks, each dearer and rarer than the last.
+
+CLIP sees every picture. SigLIP2 sees those that CLIP cannot rule out. Where SigLIP2 is in doubt, it looks
+again at a close-up of the likeliest spot, because a cigarette in a wide shot is only a few pixels long.
+"""
 
 from collections.abc import Sequence
-from pathlib import Path
+from typing import Literal, NamedTuple
+
+from pydantic import JsonValue
 
 from schemas.detections import Detection, ModelCard
 from schemas.models import ModelSettings
 from workers.encoders import Encoders
-from workers.learning.heads import Head
-from workers.learning.trained import digest, model_file
+from workers.learning.odds import probability
+from workers.learning.trained import digest
 from workers.picture import Picture
+from workers.smoking.heads import SMOKING, head_files, load_heads
+from workers.smoking.locating import ZOOM, close_up, evidence_of
 
-MODEL = Path(__file__).parent / "model"
-CANDIDATE = 0.02
+CANDIDATE = 0.1
+"""The filter's probability from which SigLIP2 looks."""
+DOUBT = (-2.0, 2.0)
+"""The log-odds between which it looks again."""
+WHOLE_WEIGHT, CLOSE_UP_WEIGHT, CLOSE_UP_BIAS = 0.7, 1.0, -0.7
+"""How the log-odds of its two looks add up."""
 THRESHOLD = 0.5
+
+
+class _Look(NamedTuple):
+    stage: Literal["filter", "whole", "close-up"]
+    log_odds: float
+    seen: Picture
 
 
 class Cascade:
     def __init__(self, encoders: Encoders, settings: ModelSettings) -> None:
-        names = ("filter", "confirm", "product")
-        files = {name: model_file(settings, MODEL / f"smoking-{name}.safetensors") for name in names}
-        self._encoders = encoders
-        self._filter, self._confirm, self._product = map(Head.load, files.values())
+        self._clip, self._siglip = encoders.clip, encoders.siglip
+        self._heads = load_heads(settings)
         self.card = ModelCard(
             task="smoking",
             method="default",
@@ -28,29 +44,49 @@ class Cascade:
             recipe={
                 "clip": encoders.clip.recipe,
                 "siglip": encoders.siglip.recipe,
-                "heads": {name: digest(path) for name, path in files.items()},
+                "heads": {name: digest(path) for name, path in head_files(settings).items()},
                 "candidate": CANDIDATE,
+                "close_up": {
+                    "doubt": list(DOUBT),
+                    "zoom": ZOOM,
+                    "weights": [WHOLE_WEIGHT, CLOSE_UP_WEIGHT, CLOSE_UP_BIAS],
+                },
             },
         )
 
     def detect(self, subjects: Sequence[Sequence[Picture]]) -> list[list[Detection]]:
         pictures = [picture for clip in subjects for picture in clip]
-        chances = self._filter.probabilities(self._encoders.clip.embed(pictures))[:, 1]
-        scores = dict(zip(pictures, chances, strict=True))
-        candidates = [picture for picture in pictures if scores[picture] >= CANDIDATE]
-        vectors = self._encoders.siglip.embed(candidates)
-        scores.update(zip(candidates, self._confirm.probabilities(vectors)[:, 1], strict=True))
-        products = dict(zip(candidates, self._product.logits(vectors).argmax(axis=1), strict=True))
-        return [
-            [
-                Detection(
-                    task="smoking",
-                    score=scores[picture],
-                    flagged=bool(flagged := scores[picture] >= THRESHOLD),
-                    model=self.card.id,
-                    detail={"product": self._product.classes[products[picture]]} if flagged else {},
-                )
-                for picture in clip
-            ]
-            for clip in subjects
-        ]
+        odds = self._heads.filter.log_odds(self._clip.embed(pictures), SMOKING).tolist()
+        looks = {
+            picture: _Look("filter", each, picture) for picture, each in zip(pictures, odds, strict=True)
+        }
+        looks |= self._confirm(
+            [each for each, look in looks.items() if probability(look.log_odds) >= CANDIDATE]
+        )
+        return [[self._detection(looks[picture]) for picture in clip] for clip in subjects]
+
+    def _confirm(self, candidates: Sequence[Picture]) -> dict[Picture, _Look]:
+        looks, close_ups = {}, {}
+        for picture, patches in zip(candidates, self._siglip.patches(candidates), strict=True):
+            looks[picture] = _Look("whole", self._log_odds(picture), picture)
+            if DOUBT[0] < looks[picture].log_odds < DOUBT[1]:
+                evidence = evidence_of(patches, self._siglip, self._heads.confirm)
+                close_ups[picture] = Picture(close_up(picture.image, evidence))
+        self._siglip.embed(list(close_ups.values()))
+        for picture, close in close_ups.items():
+            odds = WHOLE_WEIGHT * looks[picture].log_odds + CLOSE_UP_WEIGHT * self._log_odds(close)
+            looks[picture] = _Look("close-up", odds + CLOSE_UP_BIAS, close)
+        return looks
+
+    def _log_odds(self, picture: Picture) -> float:
+        return float(self._heads.confirm.log_odds(self._siglip.embed([picture]), SMOKING)[0])
+
+    def _detection(self, look: _Look) -> Detection:
+        score = probability(look.log_odds)
+        detail: dict[str, JsonValue] = {"stage": look.stage}
+        if score >= THRESHOLD:
+            product = self._heads.product
+            detail["product"] = product.classes[product.logits(self._siglip.embed([look.seen])).argmax()]
+        return Detection(
+            task="smoking", score=score, flagged=score >= THRESHOLD, model=self.card.id, detail=detail
+        )

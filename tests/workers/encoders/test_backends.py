@@ -84,7 +84,7 @@ def test_a_picture_is_encoded_only_once(encoder):
 def test_leaving_out_patches_shows_where_a_thing_is(encoders):
     scene = IMAGES[1].resize((448, 448))
     scene.paste(IMAGES[0].resize((160, 160)), (32, 256))
-    vectors = encoders.siglip.embed_leaving_out_patches(scene)
+    vectors = encoders.siglip.leaving_out_each(*encoders.siglip.patches([Picture(scene)]))
     whole, coins, grass = embed(encoders.siglip, [scene, *IMAGES[:2]])
     assert vectors[0] @ whole > 0.9999
     row, column = divmod((vectors[1:] @ (coins - grass)).argmin(), GRID)

@@ -84,7 +84,13 @@ def test_serving_int8_does_not_import_torch():
     encoders = Encoders(ModelSettings(backend="openvino"))
     for encoder in (encoders.clip, encoders.siglip):
         encoder.embed([Picture(Image.new("RGB", (9, 9)))])
-    program = EMBED_COINS + "encoders.siglip.embed_leaving_out_patches(coins); print('torch' in sys.modules)"
+    program = (
+        EMBED_COINS
+        + """
+encoders.siglip.leaving_out_each(*encoders.siglip.patches([Picture(coins)]))
+print('torch' in sys.modules)
+"""
+    )
     assert output_of(program) == "False\n"
 
 

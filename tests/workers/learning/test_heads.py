@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from schemas.errors import UsageError
-from workers.learning.heads import Head, fitted, prompted, read_prompts
+from workers.learning.heads import Head, fitted, nudged, prompted, read_prompts
 
 AXES = {"cat": 0, "kitten": 1, "dog": 2}
 
@@ -37,6 +37,14 @@ def test_freedom_lets_labels_teach_what_no_prompt_says(head, vectors):
     stiff, free = (fitted(head, vectors, labels, freedom=freedom) for freedom in (0, 30))
     assert np.mean((stiff.log_odds(vectors, "dog") > 0) == labels) < 0.6
     assert np.mean((free.log_odds(vectors, "dog") > 0) == labels) > 0.95
+
+
+def test_a_nudge_changes_the_answers_to_like_pictures_alone(head, vectors):
+    fit = fitted(head, vectors, vectors[:, 7] > 0, freedom=3)
+    odd = np.eye(8, dtype=np.float32)[[5] * 10]
+    taught = nudged(fit, odd, [1] * 10, freedom=2)
+    assert taught.log_odds(odd, "dog")[0] > fit.log_odds(odd, "dog")[0] + 2
+    assert taught.probabilities(vectors) == pytest.approx(fit.probabilities(vectors), abs=0.1)
 
 
 def test_a_score_is_exactly_the_same_in_any_batch(head, vectors):
