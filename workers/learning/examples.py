@@ -4,6 +4,7 @@ import csv
 import hashlib
 import re
 from collections.abc import Iterator, Mapping
+from itertools import chain, repeat
 from pathlib import Path
 
 from pydantic import Json, ValidationError
@@ -15,9 +16,11 @@ from schemas.values import Frozen, explain, storable
 TABLES = ("manifest.csv", "data.csv")
 
 _NEGATIVE = re.compile(
-    r"0|0\.0|false|negatives?|editorial|harmless|no|(not?|non)[-_ ].+|(not|non)(sm|se|ad).*"
+    r"0|0\.0|false|negatives?|editorial|harmless|no?|(not?|non)[-_ ].+|(not|non)(sm|se|ad).*"
 )
-_POSITIVE = re.compile(r"1|1\.0|true|positives?|yes|ads?|adverts?|advertisements?|sexis[tm]|smoking|tobacco")
+_POSITIVE = re.compile(
+    r"1|1\.0|true|positives?|y|yes|ads?|adverts?|advertisements?|sexis[tm]|smoking|tobacco"
+)
 
 
 class Example(Frozen):
@@ -53,7 +56,7 @@ def read_examples(data: Path) -> list[Example]:
         raise UsageError(
             f"{error.filename}: {error.strerror}; give a labelled folder or a CSV file"
         ) from error
-    except (UnicodeDecodeError, csv.Error) as error:
+    except UnicodeDecodeError as error:
         raise UsageError(f"{data}: holds a table or text that is not UTF-8; save it as that") from error
     if not examples:
         raise UsageError(f"{data}: holds no examples; add a manifest.csv, or folders named `yes` and `no`")
@@ -69,21 +72,42 @@ def _read_table(table: Path) -> Iterator[Example]:
     csv.field_size_limit(MAX_TEXT_CHARACTERS)
     name = table.parent.name if table.name in TABLES else table.stem
     with table.open(encoding="utf-8-sig", newline="") as lines:
-        rows = csv.DictReader(lines, restval="")
-        if not {"path", "text"} & set(rows.fieldnames or ()):
-            raise UsageError(f"{table}: needs a column named `path` or `text`")
-        for number, row in enumerate(rows, 1):
-            try:
-                yield _read_row({"set": name, **row}, table.parent)
-            except ValueError as error:
-                reason = explain(error) if isinstance(error, ValidationError) else error
-                raise UsageError(f"{table}, row {number}: {reason}") from error
+        delimiter = max(",;\t", key=lines.readline().count)
+        lines.seek(0)
+        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+        try:
+            header = _read_header(next(rows, []))
+            for cells in rows:
+                if any(cell.strip() for cell in cells):
+                    yield _read_row({"set": name, **_named(cells, header)}, table.parent)
+        except UnicodeDecodeError:
+            raise
+        except csv.Error as error:
+            raise UsageError(f"{table}, line {rows.line_num}: {error}; check its quotes") from error
+        except ValueError as error:
+            reason = explain(error) if isinstance(error, ValidationError) else error
+            raise UsageError(f"{table}, line {rows.line_num}: {reason}") from error
+
+
+def _read_header(cells: list[str]) -> list[str]:
+    header = [cell.strip().lower() for cell in cells]
+    if not {"path", "text"} & set(header):
+        raise ValueError("needs a column named `path` or `text`; put the names in the first line")
+    if twice := [name for name in header if name and header.count(name) > 1]:
+        raise ValueError(f"two columns are named `{twice[0]}`; rename one")
+    return header
+
+
+def _named(cells: list[str], header: list[str]) -> dict[str, str]:
+    """A text keeps its spaces, because spans count them."""
+    if any(cells[len(header) :]):
+        raise ValueError("has more cells than there are columns; put quotes round cells with commas")
+    named = zip(header, chain(cells, repeat("")), strict=False)
+    return {name: cell if name == "text" else cell.strip() for name, cell in named}
 
 
 def _read_row(row: dict[str, str], folder: Path) -> Example:
-    if None in row:
-        raise ValueError("has more cells than there are columns; put quotes round cells with commas")
-    path = folder / row["path"] if row.get("path") else None
+    path = folder / row["path"].replace("\\", "/") if row.get("path") else None
     if path and not path.is_file():
         raise ValueError(f"there is no file {path}; paths start at the table's folder")
     marks = _Marks.model_validate({name: row.get(name) or None for name in _Marks.model_fields})

@@ -24,7 +24,7 @@ def image_of(example: Example, **size: int) -> Image:
     """The example's picture, or the page that its `page` column names, as the stream would decode it."""
     if example.path is None:
         raise UsageError(f"{example.columns['set']}: a row names no picture; fill in its `path` column")
-    page = example.columns.get("page", "").strip()
+    page = example.columns.get("page", "")
     try:
         if not (page.isdecimal() or (not page and count_pages(example.path) == 1)):
             raise UnreadableError("a label is for one page; give its number, from 1, in a column `page`")
@@ -36,10 +36,8 @@ def image_of(example: Example, **size: int) -> Image:
 def labels_of(examples: Sequence[Example]) -> Labels:
     for example in examples:
         if example.label is None:
-            raise UsageError(
-                f"{example.path or example.columns['set']}: `{example.columns.get('label', '')}` is no label;"
-                " write 1 or 0 in the column `label`"
-            )
+            where = example.path or example.columns["set"]
+            raise UsageError(f"{where}: an example has no label; write 1 or 0 in the column `label`")
     return np.array([example.label for example in examples], bool)
 
 

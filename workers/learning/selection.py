@@ -22,6 +22,9 @@ def select_examples(
     examples += [example.model_copy(update=negative) for path in negatives for example in read_examples(path)]
     for condition in where:
         examples = _meeting(condition, examples)
+    for example in examples:
+        if example.label is None and (word := example.columns.get("label")):
+            raise UsageError(f"{example.columns['set']}: `{word[:50]}` is no label; write 1 or 0, or nothing")
     return examples
 
 

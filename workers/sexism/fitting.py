@@ -30,7 +30,7 @@ def fit_to_labels(
 def fit_to_false_flags(
     heads: PictureHeads, harmless: Views, sets: Sequence[Hashable], rate: float
 ) -> PictureHeads:
-    """With no sexist pictures to learn from, flag the share `rate` of the harmless set that scores highest."""
+    """With no sexist pictures, flag the share `rate` of the harmless set that scores highest."""
     if len(sets) < LEAST_HARMLESS:
         raise UsageError(
             f"{len(sets)} harmless pictures cannot set a threshold; give {LEAST_HARMLESS}, or add sexist ones"

@@ -68,7 +68,7 @@ def _content(example: Example, ocr: Ocr) -> Content:
 
 
 def _for_fusion(examples: Sequence[Example]) -> set[int]:
-    """Every third of each label, if that is enough. A fusion would overrate heads that had seen its examples."""
+    """A third of each label, if that is enough: a fusion would overrate heads that had seen them."""
     labels = labels_of(examples)
     thirds = [np.flatnonzero(labels == label)[::3].tolist() for label in (False, True)]
     return {*thirds[0], *thirds[1]} if min(map(len, thirds)) >= fusion.LEAST_OF_EACH_LABEL else set()

@@ -1,4 +1,4 @@
-"""The picture model: an RBF SVM on hand-crafted features, or on a CNN's of the picture or its salient region."""
+"""The picture model: an RBF SVM on hand-crafted, deep or salient deep features."""
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
