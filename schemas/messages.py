@@ -4,14 +4,15 @@ import hashlib
 import json
 import math
 from datetime import UTC, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 from uuid import UUID
 
-from pydantic import AfterValidator, AwareDatetime, Field, ValidationError
+from pydantic import AfterValidator, AwareDatetime, Field, ValidationError, model_validator
 
 from schemas import limits
 from schemas.errors import UnreadableError
 from schemas.values import STORABLE, FeedName, Frozen, Kind, Label, Sha256, explain
+from schemas.viewings import MAX_ADVERT_SECONDS, SAMPLE_S, Stars
 
 PIECE_SECONDS = 60
 
@@ -117,14 +118,30 @@ class Segment(Envelope):
 
 
 class Webcam(Envelope):
-    """Half a second of a viewer watching an advert. Its frames are never stored."""
+    """One of a frame, a rating or the end of a viewing. Key it by `viewing`, so that they stay in order."""
 
     kind: Literal["webcam"] = "webcam"
     viewing: UUID
-    offset_s: float = Field(ge=0, le=limits.MAX_VIDEO_SECONDS)
-    """How far into the advert the frame was taken."""
-    frame: Inline
+    offset_s: float = Field(0, ge=0, le=MAX_ADVERT_SECONDS)
+    """How far into the advert the frame was taken. Each half second counts once."""
+    frame: Inline | None = None
+    """A picture from the camera. It is never stored."""
     previous_frame: Inline | None = None
+    """The frame of the half second before, if there is one."""
+    rating: Stars | None = None
+    """The viewer's own. It also ends the viewing."""
+    ended: bool = False
+
+    @model_validator(mode="after")
+    def _says_one_thing(self) -> Self:
+        if bool(self.frame) + bool(self.rating) + self.ended != 1:
+            raise ValueError("give exactly one of frame, rating and ended")
+        return self
+
+    @property
+    def sample(self) -> int:
+        """Which half second the frame stands for, from 0."""
+        return int(self.offset_s / SAMPLE_S)
 
 
 class Rejected(Frozen):

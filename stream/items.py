@@ -63,16 +63,24 @@ class Identifier:
             case Segment():
                 part, place = 1, [message.post]
             case Webcam():
-                part, place = 1, [message.viewing, message.offset_s]
+                # Whatever else a message says, a viewing has each half second, one rating and one end.
+                slot = message.sample if message.frame else "rating" if message.rating else "end"
+                return Item(self._hash([message.viewing, slot]), "webcam", message, 1, message)
         return Item(self._id(message.kind, message, content + place), message.kind, message, part, message)
 
     def unreadable(self, kind: Kind, origin: Origin, signature: str, part: int = 1) -> Item:
         """The item that stands for a file, row or message of which no valid message could be made."""
         return Item(self._id(kind, origin, ["unreadable", signature, part]), kind, origin, part)
 
+    def recording(self, origin: Origin, digest: str) -> Item:
+        """A file from a webcam. It has no message, because it is scored where it lies."""
+        return Item(self._id("webcam", origin, [digest, origin.meta.get("viewer")]), "webcam", origin)
+
     def _id(self, kind: Kind, origin: Origin, own: list[object]) -> UUID:
-        facts = json.dumps([kind, origin.feed, origin.at, origin.title, origin.source_id, *own], default=str)
-        return UUID(bytes=hmac.digest(self.key, facts.encode(), "sha256")[:16])
+        return self._hash([kind, origin.feed, origin.at, origin.title, origin.source_id, *own])
+
+    def _hash(self, facts: list[object]) -> UUID:
+        return UUID(bytes=hmac.digest(self.key, json.dumps(facts, default=str).encode(), "sha256")[:16])
 
 
 def findings_of(item: Item, outcome: Outcome) -> Findings:

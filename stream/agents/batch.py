@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import TypeVar
 
 from psycopg import Connection
@@ -14,9 +14,12 @@ from psycopg import Connection
 from schemas.errors import UnreadableError
 from schemas.messages import Inline, Message, Origin, media_of, parse
 from stream.agents.loop import Delivery
+from stream.alerts.flags import raise_alerts
+from stream.audit.sweeping import turn_away
 from stream.ingest.sending import enqueue
 from stream.kafka.topics import Lane
 from stream.outages import patiently
+from stream.panel.advancing import Panel
 from stream.store import outbox
 from stream.store.acceptance import unanalysed
 from stream.store.recording import record
@@ -34,16 +37,34 @@ class BatchHandler:
     lane: Lane
 
     def __call__(self, deliveries: Sequence[Delivery]) -> None:
-        arrivals = {}
-        for parts in map(self._open, deliveries):
-            if len(parts) == 1:
-                arrivals[parts[0].item.key] = parts[0]
-            else:  # A whole magazine or film goes back in parts, for all agents to share.
-                self._commit(partial(enqueue, arrivals=parts))
-        new = self._commit(partial(unanalysed, items=[arrival.item for arrival in arrivals.values()]))
-        for answers in self.bench.analyse(arrivals[item.key] for item in new):
-            self._commit(partial(record, answers=answers))
+        arrivals = self._new_work(deliveries)
+        if self.lane.kind == "webcam":
+            for answers in self.bench.analyse(self._commit(partial(self._panel.admit, arrivals=arrivals))):
+                self._commit(partial(self._panel.record, answers=answers))
+        else:
+            for answers in self.bench.analyse(arrivals):
+                self._commit(partial(record, answers=answers))
+            self._commit(partial(raise_alerts, settings=self.system.settings))
         patiently(lambda: outbox.relay(self.system.database, self.system.producer), seconds=None)
+
+    @cached_property
+    def _panel(self) -> Panel:
+        return Panel(self.system.settings.panel)
+
+    def _new_work(self, deliveries: Sequence[Delivery]) -> list[Arrival]:
+        """What is neither erased nor on record. Of a message that came twice, the first counts."""
+        opened = list(map(self._open, deliveries))
+        items = [arrival.item for parts in opened for arrival in parts]
+        erased = patiently(partial(turn_away, self.system, items), seconds=None)
+        arrivals: dict[object, Arrival] = {}
+        for parts in opened:
+            kept = [arrival for arrival in parts if arrival.item.id not in erased]
+            if len(kept) == 1:
+                arrivals.setdefault(kept[0].item.key, kept[0])
+            elif kept:  # A whole magazine or film goes back in parts, for all agents to share.
+                self._commit(partial(enqueue, arrivals=kept))
+        new = self._commit(partial(unanalysed, items=[arrival.item for arrival in arrivals.values()]))
+        return [arrivals[item.key] for item in new]
 
     def _open(self, delivery: Delivery) -> list[Arrival]:
         try:

@@ -11,10 +11,13 @@ from schemas import limits
 from schemas.errors import UnreadableError
 from schemas.messages import Origin, Post, Scan, Segment
 from schemas.values import Kind, explain, storable
+from stream.items import Item
 from stream.store.media import digest_of
 from stream.workbench import Arrival, Workbench
-from workers.analysis.jobs import Rejection
+from workers.analysis.jobs import Outcome, Rejection
 from workers.media.posts import BadRow, Columns, Row, read_posts
+
+NEVER_STORED = "a webcam recording is never stored or queued; score it with `mediawatch send --as webcam`"
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,9 @@ def read_file(bench: Workbench, path: Path, reading: Reading) -> Iterator[Arriva
     except UnreadableError as error:
         yield _unreadable(bench, kind or "scan", origin, origin.source or "", str(error))
         return
+    if kind == "webcam":
+        yield _unreadable(bench, kind, origin, _signature(path), NEVER_STORED)
+        return
     content = bench.analyst.sniff(path)
     if isinstance(content, Rejection):
         yield _unreadable(bench, kind or _kind_by_name(path), origin, _signature(path), content.reason)
@@ -49,6 +55,16 @@ def read_file(bench: Workbench, path: Path, reading: Reading) -> Iterator[Arriva
             yield from bench.take_apart(Scan(**dict(origin), media=bench.shelf.put(path)))
         case _:
             yield from bench.take_apart(Segment(**dict(origin), media=bench.shelf.put(path)))
+
+
+def score_recording(bench: Workbench, path: Path, origin: Origin) -> tuple[Item, Outcome]:
+    """A file from a webcam is scored where it lies, so that its frames go nowhere."""
+    origin = origin.model_copy(update={"source": storable(path.name)})
+    try:
+        _check_readable(path)
+    except UnreadableError as error:
+        return bench.identifier.recording(origin, f"{origin.source} {error}"), Rejection(str(error))
+    return bench.identifier.recording(origin, digest_of(path)), bench.analyst.rate(path, bench.settings.panel)
 
 
 def _check_readable(path: Path) -> None:

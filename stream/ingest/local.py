@@ -8,7 +8,7 @@ from pathlib import Path
 from schemas.results import Result
 from schemas.settings import Settings
 from schemas.values import storable
-from stream.ingest.files import Reading, read_file
+from stream.ingest.files import Reading, read_file, score_recording
 from stream.items import Identifier, Item, findings_of, home_key
 from stream.store.media import InPlace
 from stream.workbench import Arrival, Workbench
@@ -22,6 +22,11 @@ def analyse_files(
     """Results in the order of the files. `show` is told how many steps are done, and of about how many."""
     with closing(Analyst(settings.models)) as analyst:
         bench = Workbench(settings, Identifier(home_key(settings.home)), InPlace(), analyst)
+        if reading.kind == "webcam":
+            for done, file in enumerate(files):
+                show(done, len(files))
+                yield _result(file, [score_recording(bench, Path(file), reading.origin)])
+            return
         steps = _Steps(len(files), show)
         named, arrivals = tee(steps.through(bench, files, reading))
         answers = chain.from_iterable(bench.analyse(arrival for _, arrival in arrivals))

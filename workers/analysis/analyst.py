@@ -13,6 +13,7 @@ from PIL import Image
 from schemas.errors import ServiceError, UsageError
 from schemas.messages import Inline, Message, Post
 from schemas.models import ModelSettings
+from schemas.panel import PanelSettings
 from schemas.values import Kind
 from workers.analysis.child import Child, CrashError
 from workers.analysis.decoding import decode_each
@@ -34,6 +35,7 @@ class Analyst:
     """Answers for each subject or rejects it. When none is to blame it raises ServiceError or UsageError."""
 
     def __init__(self, settings: ModelSettings) -> None:
+        self._settings = settings
         self._analyse = partial(_analyse, settings)
         self._one_call_at_a_time = threading.Lock()
         self._closed = False
@@ -52,6 +54,10 @@ class Analyst:
     def analyse(self, jobs: Sequence[Job[Message]]) -> list[Outcome]:
         """Analyse jobs of one kind as one batch."""
         return self.each(self._analyse, jobs)
+
+    def rate(self, recording: Path, panel: PanelSettings) -> Outcome:
+        """Analyse a whole file from a webcam as one viewing."""
+        return self.each(partial(_rate, self._settings, panel), [recording])[0]
 
     def each(self, work: Work[Subject, Answer], subjects: Sequence[Subject]) -> list[Answer | Rejection]:
         """Do the work on all at once. If that fails, halve them until the one to blame stands alone."""
@@ -102,6 +108,12 @@ def _analyse(settings: ModelSettings, jobs: Sequence[Job[Any]]) -> list[Outcome]
     from workers.analysis.kinds import ANALYSES
 
     return ANALYSES[jobs[0].message.kind](_detectors(settings), jobs)
+
+
+def _rate(settings: ModelSettings, panel: PanelSettings, recordings: Sequence[Path]) -> list[Outcome]:
+    from workers.analysis.webcam import analyse_recording
+
+    return [analyse_recording(_detectors(settings), panel, path) for path in recordings]
 
 
 @cache

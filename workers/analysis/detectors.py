@@ -12,6 +12,8 @@ from workers.detector import Detector
 from workers.encoders import Encoders
 from workers.media.ocr import Ocr
 from workers.picture import Picture
+from workers.recommender.pairs import PairReader
+from workers.recommender.reactions import ReactionReader
 from workers.sexism import Content, sexism_detector
 from workers.smoking import smoking_detector
 from workers.smoking.terms import term_detector
@@ -40,6 +42,14 @@ class Detectors:
     @cached_property
     def terms(self) -> Detector[Passage]:
         return term_detector(self.reader)
+
+    @cached_property
+    def reactions(self) -> ReactionReader:
+        return ReactionReader(self._settings)
+
+    @cached_property
+    def pairs(self) -> PairReader:
+        return PairReader(self.reactions)
 
     def embeddings(self, picture: Picture, start_s: float | None = None) -> tuple[Embedding, ...]:
         """Those that the detectors have made of this picture, each under its encoder's id."""

@@ -9,6 +9,7 @@ from schemas.messages import Message
 from schemas.values import storable
 from workers.media import Source
 from workers.picture import Vectors
+from workers.recommender.running import Reaction
 
 Message_co = TypeVar("Message_co", bound=Message, covariant=True)
 
@@ -38,6 +39,8 @@ class Findings:
     """All the words that were read. The spans of terms count characters of this text."""
     embeddings: tuple[Embedding, ...] = ()
     gaps: tuple[Gap, ...] = ()
+    reaction: Reaction | None = None
+    """Of a viewer's face, until it has joined its viewing's running mean."""
 
 
 @dataclass(frozen=True)

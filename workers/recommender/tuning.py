@@ -1,0 +1,134 @@
+"""Fine-tune the whole network on an operator's recordings. Their faces are held in memory only."""
+
+import csv
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import torch
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from safetensors.numpy import save
+
+from schemas.errors import UnreadableError, UsageError
+from schemas.models import ModelSettings
+from schemas.values import explain
+from schemas.viewings import Stars
+from workers.encoders.pixels import Pixels
+from workers.picture import Vectors
+from workers.recommender.evaluation import LEAST_VIEWERS, judge, viewers_of
+from workers.recommender.fitting import HeadFitter, Rated
+from workers.recommender.model import FILE, WIDTH, Head, RatingModel, change_between, serialise
+from workers.recommender.network import ChangeNetwork
+from workers.recommender.reactions import Look, ReactionReader
+from workers.recommender.recordings import looks_in
+from workers.recommender.running import Running
+from workers.recommender.training import Candidate
+
+MANIFEST = "ratings.csv"
+MOST_CHANGES = 32
+"""Of one recording, evenly spread. That is 1.2 MB."""
+VIEWINGS_PER_STEP, CHANGES_PER_STEP = 8, 4
+
+
+class _Row(BaseModel):
+    model_config = ConfigDict(str_strip_whitespace=True)
+
+    path: str = Field(min_length=1)
+    viewer: str = Field(min_length=1)
+    advert: str = Field(min_length=1)
+    rating: Stars
+
+
+@dataclass(frozen=True)
+class _Recording:
+    viewing: Rated
+    changes: Pixels
+
+
+def fine_tune(folder: Path, settings: ModelSettings, epochs: int) -> Candidate:
+    """Start from ImageNet's weights. Three viewers in ten are kept back to judge the result, in int8."""
+    reader = ReactionReader(settings, RatingModel())
+    recordings = [recording for row in _rows(folder / MANIFEST) if (recording := _read(reader, folder, row))]
+    viewers = viewers_of([each.viewing for each in recordings], 2 * LEAST_VIEWERS)
+    kept_back = Random(0).sample(viewers, max(LEAST_VIEWERS, len(viewers) * 3 // 10))
+    weights = _tune([each for each in recordings if each.viewing.viewer not in kept_back], settings, epochs)
+    network = hashlib.sha256(save(weights)).hexdigest()
+    with TemporaryDirectory() as scratch:
+        (path := Path(scratch, FILE)).write_bytes(serialise(Head(), network, weights))
+        reader = ReactionReader(settings, RatingModel(network=network, path=path))
+    viewings = [
+        replace(each.viewing, change=np.mean([reader.encode(change) for change in each.changes], axis=0))
+        for each in recordings
+    ]
+    head = HeadFitter([each for each in viewings if each.viewer not in kept_back]).fit()
+    return Candidate(serialise(head, network, weights), judge(viewings, kept_back, lambda _: head, most_k=3))
+
+
+def _rows(manifest: Path) -> list[_Row]:
+    try:
+        lines = manifest.read_text("utf-8-sig").splitlines()
+    except (OSError, UnicodeDecodeError):
+        raise UsageError(
+            f"{manifest}: must be a UTF-8 table with the columns path, viewer, advert, rating"
+        ) from None
+    rows: dict[tuple[str, str], _Row] = {}
+    for number, cells in enumerate(csv.DictReader(lines, restkey="rest"), 1):
+        try:
+            row = _Row.model_validate({name.strip().lower(): cell for name, cell in cells.items()})
+        except ValidationError as error:
+            raise UsageError(
+                f"{manifest}, row {number}: {explain(error)}; its columns are split by commas"
+            ) from None
+        if rows.setdefault((row.viewer, row.advert), row) is not row:
+            raise UsageError(
+                f"{manifest}, row {number}: this viewer has rated this advert already; keep one row"
+            )
+    return list(rows.values())
+
+
+def _read(reader: ReactionReader, folder: Path, row: _Row) -> _Recording | None:
+    """None when it never shows one face twice in a row."""
+    running, changes = Running(), []
+    try:
+        for sample, (previous, look) in enumerate(pairwise(looks_in(reader, folder / row.path)), 1):
+            if isinstance(look, Look) and isinstance(previous, Look):
+                running = running.after(sample, reader.react(look, previous))
+                changes.append(change_between(previous.crop, look.crop))
+    except UnreadableError as error:
+        raise UsageError(f"{folder / row.path}: {error}") from None
+    if not changes:
+        return None
+    spread = changes[:: -(-len(changes) // MOST_CHANGES)]
+    return _Recording(Rated.of(row.viewer, row.advert, row.rating, running), np.stack(spread))
+
+
+def _tune(recordings: Sequence[_Recording], settings: ModelSettings, epochs: int) -> dict[str, Vectors]:
+    """A rating belongs to a whole viewing, so the loss is on the mean of several of its changes."""
+    torch.manual_seed(0)
+    if settings.threads:
+        torch.set_num_threads(settings.threads)
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    # It stays in evaluation mode: batches this small would spoil the statistics of its batch norms.
+    network, head = ChangeNetwork({}, settings).to(device), torch.nn.Linear(WIDTH, 1, device=device)
+    optimiser = torch.optim.AdamW(
+        [{"params": network.parameters(), "lr": 1e-4}, {"params": head.parameters()}]
+    )
+    lifts = torch.tensor(HeadFitter([each.viewing for each in recordings]).lifts(), dtype=torch.float32)
+    random = np.random.default_rng(0)
+    for _ in range(epochs):
+        for batch in torch.randperm(len(recordings)).split(VIEWINGS_PER_STEP):
+            changes = np.concatenate(
+                [random.choice(recordings[i].changes, CHANGES_PER_STEP) for i in batch.tolist()]
+            )
+            predicted = head(network(torch.from_numpy(changes).to(device))).view(len(batch), -1).mean(dim=1)
+            optimiser.zero_grad()
+            torch.autograd.backward(torch.nn.functional.smooth_l1_loss(predicted, lifts[batch].to(device)))
+            optimiser.step()
+    return {
+        name: np.array(each.cpu().numpy(), order="C") for name, each in network.resnet.state_dict().items()
+    }
