@@ -26,7 +26,8 @@ CREATE TABLE state.smoking_runs (
     evidence_item uuid NOT NULL,
     evidence_s double precision NOT NULL,
     detections bigint[] NOT NULL,
-    confirmed boolean NOT NULL
+    confirmed boolean NOT NULL,
+    smoking_at tstzmultirange
 );
 CREATE INDEX ON state.smoking_runs USING gist (timeline, span);
 CREATE INDEX ON state.smoking_runs (feed, started_at);
@@ -90,7 +91,8 @@ BEGIN
         (array_agg(item ORDER BY score DESC, lower(span), item))[1],
         (array_agg(start_s ORDER BY score DESC, lower(span), item))[1],
         array_agg(detection ORDER BY lower(span), detection),
-        every(reviewed IS TRUE)
+        every(reviewed IS TRUE),
+        range_agg(tstzrange(to_timestamp(lower(span)), to_timestamp(upper(span)))) FILTER (WHERE on_air)
     FROM numbered
     GROUP BY feed, timeline, run;
 END
@@ -98,7 +100,7 @@ $$;
 
 CREATE VIEW audit.incidents AS
 SELECT incident, feed, started_at, ended_at, item, start_s, start_s + (upper(span) - lower(span))::float8 AS end_s,
-    smoking_s, peak_score, evidence_item, evidence_s, detections, confirmed
+    smoking_s, peak_score, evidence_item, evidence_s, detections, confirmed, smoking_at
 FROM state.smoking_runs
 WHERE smoking_s >= 1.5 OR peak_score >= 0.98 OR confirmed;
 
@@ -125,3 +127,4 @@ COMMENT ON COLUMN audit.incidents.evidence_item IS 'The video that holds the fra
 COMMENT ON COLUMN audit.incidents.evidence_s IS 'That frame''s second in the video.';
 COMMENT ON COLUMN audit.incidents.detections IS 'Its flagged seconds in audit.detections, in order of time.';
 COMMENT ON COLUMN audit.incidents.confirmed IS 'Whether a reviewer has confirmed all of its seconds.';
+COMMENT ON COLUMN audit.incidents.smoking_at IS 'Its seconds of smoking on air, without the pauses. Null when the video has no air time.';

@@ -17,6 +17,7 @@ from stream.ingest.files import Reading, read_file
 from stream.ingest.sending import send
 from stream.kafka.topics import lag
 from stream.outages import patiently
+from stream.panel.recordings import keep_recordings
 from stream.store import results
 from stream.store.presence import running_agents
 from stream.supervisor import Supervisor
@@ -46,6 +47,10 @@ class Receipt:
 
 def send_files(system: System, files: Sequence[str], reading: Reading, show: Show) -> Iterator[list[Receipt]]:
     """Receipts for each batch, once it is safe. `show` is told how many files are done."""
+    if reading.kind == "webcam":  # Faces must not be stored, so a recording is scored here and not sent.
+        for file, item, reason in keep_recordings(system, files, reading.origin):
+            yield [Receipt(storable(file), item, "webcam", 1, 1, reason)]
+        return
     with closing(Analyst(system.settings.models)) as analyst:
         bench = Workbench(system.settings, system.identifier, system.media, analyst)
         batch: list[tuple[str, Arrival]] = []
