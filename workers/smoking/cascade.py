@@ -18,11 +18,13 @@ from workers.picture import Picture
 from workers.smoking.heads import SMOKING, head_files, load_heads
 from workers.smoking.locating import ZOOM, close_up, evidence_of
 
-CANDIDATE = 0.1
+CANDIDATE = 0.07
 """The filter's probability from which SigLIP2 looks."""
+PROMPT_MARGIN = 1.0
+"""It also looks where the prompts alone favour smoking by this much: few packs or hookahs are labelled."""
 DOUBT = (-2.0, 2.0)
-"""The log-odds between which it looks again."""
-WHOLE_WEIGHT, CLOSE_UP_WEIGHT, CLOSE_UP_BIAS = 0.7, 1.0, -0.7
+"""The log-odds between which SigLIP2 looks again."""
+WHOLE_WEIGHT, CLOSE_UP_WEIGHT, CLOSE_UP_BIAS = 0.4, 1.1, -0.5
 """How the log-odds of its two looks add up."""
 THRESHOLD = 0.5
 
@@ -46,6 +48,7 @@ class Cascade:
                 "siglip": encoders.siglip.recipe,
                 "heads": {name: digest(path) for name, path in head_files(settings).items()},
                 "candidate": CANDIDATE,
+                "prompt_margin": PROMPT_MARGIN,
                 "close_up": {
                     "doubt": list(DOUBT),
                     "zoom": ZOOM,
@@ -56,13 +59,15 @@ class Cascade:
 
     def detect(self, subjects: Sequence[Sequence[Picture]]) -> list[list[Detection]]:
         pictures = [picture for clip in subjects for picture in clip]
-        odds = self._heads.filter.log_odds(self._clip.embed(pictures), SMOKING).tolist()
-        looks = {
-            picture: _Look("filter", each, picture) for picture, each in zip(pictures, odds, strict=True)
-        }
-        looks |= self._confirm(
-            [each for each, look in looks.items() if probability(look.log_odds) >= CANDIDATE]
-        )
+        vectors, looks, candidates = self._clip.embed(pictures), {}, []
+        by_prompts = self._heads.filter.prompt_logits(vectors)
+        for picture, odds, (other, smoking) in zip(
+            pictures, self._heads.filter.log_odds(vectors, SMOKING).tolist(), by_prompts, strict=True
+        ):
+            looks[picture] = _Look("filter", odds, picture)
+            if probability(odds) >= CANDIDATE or smoking - other >= PROMPT_MARGIN:
+                candidates.append(picture)
+        looks |= self._confirm(candidates)
         return [[self._detection(looks[picture]) for picture in clip] for clip in subjects]
 
     def _confirm(self, candidates: Sequence[Picture]) -> dict[Picture, _Look]:
