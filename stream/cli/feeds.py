@@ -38,7 +38,7 @@ def retry(
         rerun = run_again(system, items or found)
         print(f"Sent {len(rerun.attempts):,} again.")
         if rerun.skipped:
-            print(f"{rerun.skipped:,} cannot run again, as their files are not stored; send them anew.")
+            print(f"{rerun.skipped:,} cannot run again, as they are not stored; send them anew.")
         rejected = 0
         if wait and rerun.attempts:
             with progress_bars("Scoring") as (show,):

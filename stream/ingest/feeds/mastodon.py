@@ -9,7 +9,8 @@ from urllib.parse import quote, urlencode
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from schemas.values import explain
-from stream.ingest.feeds.posting import Markup, PostReader, WebPost
+from stream.ingest.feeds.markup import read_html
+from stream.ingest.feeds.posting import PostReader, WebPost
 from stream.ingest.feeds.source import Feed, FeedError, Haul, Marks
 from stream.ingest.feeds.web import StatusError, Web, wait_asked
 from stream.workbench import Arrival
@@ -95,7 +96,7 @@ class Mastodon:
         except ValidationError as error:
             return [self._posts.rejected(written["id"], f"not a valid status: {explain(error)}")]
         options = [option.title for option in status.poll.options] if status.poll else []
-        text = "\n".join(filter(None, (status.spoiler_text, Markup(status.content).text, *options)))
+        text = "\n".join(filter(None, (status.spoiler_text, read_html(status.content)[0], *options)))
         links = [
             # A server that has not copied a file calls its type unknown.
             (each.remote_url if each.type == "unknown" else each.url) or each.url or each.remote_url or ""

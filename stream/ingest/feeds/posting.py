@@ -1,11 +1,9 @@
 """A post from the web becomes items: itself with its pictures, and a segment for each of its videos."""
 
-import re
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
-from html.parser import HTMLParser
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -92,43 +90,3 @@ class PostReader:
 
 def _name(text: str | None) -> str | None:
     return text[:LONGEST_NAME] if text else None
-
-
-class Markup(HTMLParser):
-    """The words that some HTML shows, and the addresses of its pictures and videos."""
-
-    BLOCKS = frozenset("p br div li tr td th blockquote pre figcaption h1 h2 h3 h4 h5 h6".split())  # noqa: SIM905
-
-    def __init__(self, html: str) -> None:
-        super().__init__()
-        self._pieces: list[str] = []
-        self._is_hidden = self._in_video = False
-        self.attachments: list[str] = []
-        self.feed(html)
-        self.close()
-
-    @property
-    def text(self) -> str:
-        return "\n".join(filter(None, map(str.strip, "".join(self._pieces).split("\n"))))
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._pass(tag, opens=True)
-        is_media = tag in ("img", "video") or (tag == "source" and self._in_video)
-        if is_media and (link := dict(attrs).get("src")):
-            self.attachments.append(link.strip())
-            self._in_video = False  # Its other sources are the same video.
-
-    def handle_endtag(self, tag: str) -> None:
-        self._pass(tag, opens=False)
-
-    def handle_data(self, data: str) -> None:
-        if not self._is_hidden:
-            self._pieces.append(re.sub(r"[ \t\r\n]+", " ", data))
-
-    def _pass(self, tag: str, *, opens: bool) -> None:
-        if tag in self.BLOCKS:
-            self._pieces.append("\n")
-        elif tag in ("script", "style"):
-            self._is_hidden = opens
-        elif tag == "video":
-            self._in_video = opens

@@ -1,14 +1,17 @@
 """RSS and Atom, with conditional requests, `ttl`, and the paging of RFC 5005."""
 
 import io
+from calendar import timegm
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from datetime import UTC, datetime
 from typing import Any
+from urllib.parse import urljoin
 
 import feedparser
 
-from stream.ingest.feeds.posting import Markup, PostReader, WebPost
+from stream.ingest.feeds.markup import read_html
+from stream.ingest.feeds.posting import PostReader, WebPost
 from stream.ingest.feeds.source import Feed, FeedError, Haul, Marks
 from stream.ingest.feeds.web import LONGEST_WAIT_S, Reply, StatusError, Web, wait_asked
 
@@ -76,35 +79,36 @@ def _parse(reply: Reply) -> Any:
     base = reply.url.copy_with(userinfo=b"", query=None)
     headers = {"content-location": str(base), "content-type": reply.headers.get("content-type", "text/xml")}
     # Given bytes and not a file, feedparser would try them as a file's name.
-    page = feedparser.parse(io.BytesIO(reply.body), response_headers=headers, sanitize_html=False)
+    page = feedparser.parse(
+        io.BytesIO(reply.body), response_headers=headers, sanitize_html=False, resolve_relative_uris=False
+    )
     if not page.get("version"):
         raise FeedError("the server's answer is not RSS or Atom; give the address of the feed itself")
     return page
 
 
 def _post(entry: Any) -> WebPost:
-    body = max(
-        entry.get("content") or [entry.get("summary_detail") or {}],
-        key=lambda each: len(each.get("value", "")),
-    )
-    texts, attachments = [], list(_enclosed(entry))
-    for part in (entry.get("title_detail") or {}, body):
-        value = part.get("value", "")
-        if "html" in part.get("type", ""):
-            markup = Markup(value)
-            value, attachments = markup.text, attachments + markup.attachments
-        texts.append(value)
-    text = "\n".join(filter(None, texts))
-    at = None
+    bodies = [*entry.get("content", ()), entry.get("summary_detail") or {}]
+    title, _ = _read(entry.get("title_detail") or {})
+    body, shown = _read(max(bodies, key=lambda each: len(each.get("value", ""))))
+    link, at, attachments = entry.get("link"), _time(entry), [*_enclosed(entry), *shown]
+    own_id = entry.get("id") or " ".join(map(str, filter(None, (link, at, title or body))))
+    text = "\n".join(filter(None, (title, body)))
+    return WebPost(own_id or " ".join(attachments), text, link, entry.get("author"), at, attachments)
+
+
+def _read(part: Any) -> tuple[str, list[str]]:
+    if "html" not in part.get("type", ""):
+        return part.get("value", ""), []
+    text, links = read_html(part.get("value", ""))
     with suppress(ValueError):
-        if moment := entry.get("published_parsed") or dict(entry).get("updated_parsed"):
-            at = datetime(*moment[:5], min(moment[5], 59), tzinfo=UTC) if 1000 < moment[0] < 3000 else None
-    own_id = entry.get("id") or " ".join(
-        filter(None, (entry.get("link"), at and at.isoformat(), texts[0] or text))
-    )
-    return WebPost(
-        own_id or " ".join(attachments), text, entry.get("link"), entry.get("author"), at, attachments
-    )
+        links = [urljoin(part.get("base", ""), link) for link in links]
+    return text, links
+
+
+def _time(entry: Any) -> datetime | None:
+    moment = entry.get("published_parsed") or dict(entry).get("updated_parsed")
+    return datetime.fromtimestamp(timegm(moment), UTC) if moment and 1000 < moment.tm_year < 3000 else None
 
 
 def _enclosed(entry: Any) -> Iterator[str]:

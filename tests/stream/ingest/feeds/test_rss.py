@@ -1,0 +1,127 @@
+"""Against documents written from RSS 2.0, Media RSS, Atom (RFC 4287) and its paging (RFC 5005)."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from stream.ingest.feeds.source import FeedError
+from tests import samples
+from tests.publishers import Answer
+
+LOOPBACK = ["127.0.0.1"]
+
+
+def rss(*items, head=""):
+    entries = "".join(f"<item>{item}</item>" for item in items)
+    media = 'xmlns:media="http://search.yahoo.com/mrss/"'
+    return f'<rss version="2.0" {media}><channel><title>News</title>{head}{entries}</channel></rss>'
+
+
+def atom(*numbers, older=None):
+    link = f'<link rel="next" href="{older}"/>' if older else ""
+    entries = "".join(f"<entry><id>urn:post:{n}</id><title>{n}</title></entry>" for n in numbers)
+    return f'<feed xmlns="http://www.w3.org/2005/Atom">{link}{entries}</feed>'
+
+
+def test_an_item_gives_its_words_author_time_and_pictures(follow, web, png):
+    web.pages = {
+        "/a.png": png(1),
+        "/b.png": png(2),
+        "/c.png": png(3),
+        "/feed": rss(
+            f"""<guid isPermaLink="false">7</guid><title>Café &amp; more</title><link>/posts/7</link>
+            <author>Ada</author><pubDate>Sun, 01 Mar 2026 21:00:00 +0100</pubDate>
+            <description><![CDATA[<p>One <b>bo</b>ld
+            line</p><script>no()</script><p>Two &lt;3<img src="/c.png"></p>]]></description>
+            <enclosure url="{web.url}/a.png" type="image/png" length="1"/>
+            <enclosure url="{web.url}/talk.mp3" type="audio/mpeg" length="1"/>
+            <media:content url="{web.url}/b.png" medium="image"/>"""
+        ),
+    }
+    follower = follow(
+        rss=web.url.replace("//", "//me:secret@") + "/feed?key=secret", private_networks=LOOPBACK
+    )
+    [post] = follower.messages()
+    assert post.text == "Café & more\nOne bold line\nTwo <3"
+    assert (post.source_id, post.author, post.at) == ("7", "Ada", datetime(2026, 3, 1, 20, tzinfo=UTC))
+    assert [follower.content(picture) for picture in post.pictures] == [png(1), png(2), png(3)]
+    assert (post.source, post.meta) == (f"{web.url}/posts/7", {})
+    assert "secret" not in f"{post} {follower.marks}"
+
+
+def test_links_in_a_post_reach_no_private_address_or_file_not_even_the_feeds_own_host(
+    follow, web, png, tmp_path
+):
+    web.pages["/private.png"] = png()
+    links = [f"{web.url}/private.png", (tmp_path / "picture.png").as_uri()]
+    web.pages["/feed"] = rss(
+        "<title>Look</title>" + "".join(f'<media:content url="{each}"/>' for each in links)
+    )
+    [post] = follow(rss=f"{web.url}/feed").messages()
+    assert (post.text, post.pictures) == ("Look", ())
+    assert "1: it leads to a private address" in post.meta["unread_attachments"]
+    assert [request.path for request in web.requests] == ["/feed"]
+
+
+def test_a_video_is_a_segment_that_names_its_post(follow, web, tmp_path):
+    web.pages["/a.mp4"] = samples.write_video(tmp_path / "a.mp4", seconds=1, rate=5).read_bytes()
+    web.pages["/feed"] = rss(f'<title>Watch</title><enclosure url="{web.url}/a.mp4" type="video/mp4"/>')
+    post, video = (each.item for each in follow(rss=f"{web.url}/feed", private_networks=LOOPBACK).look())
+    assert (video.kind, video.message.post) == ("segment", post.id)
+
+
+def test_a_failing_picture_is_tried_again_and_a_lost_one_costs_only_itself(follow, web, png):
+    answers = [png(), Answer(status=503)]
+    web.pages = {"/flaky": lambda _: answers.pop(), "/page": "<html>Not found</html>"}
+    links = "".join(f'<media:content url="{web.url}/{name}"/>' for name in ("flaky", "gone", "page"))
+    web.pages["/feed"] = rss(f"<title>Look</title>{links}")
+    follower = follow(rss=f"{web.url}/feed", private_networks=LOOPBACK)
+    with pytest.raises(FeedError, match="503"):
+        follower.look()
+    [post] = follower.messages()
+    assert len(post.pictures) == 1
+    assert post.meta["unread_attachments"].startswith(
+        "2: the server answered 404 Not Found; 3: it is not a picture"
+    )
+
+
+def test_older_pages_are_read_back_to_the_last_known_entry_even_across_a_kill(follow, web):
+    web.pages = {"/feed": atom(2, 1, older="/history"), "/history": atom(0)}
+    follower = follow(rss=f"{web.url}/feed")
+    assert [post.text for post in follower.messages()] == ["1", "2"]
+    web.pages |= {
+        "/feed": atom(7, 6, older="2"),
+        "/2": atom(5, 4, older="3"),
+        "/3": atom(3, 2, older="history"),
+    }
+    assert follower.step().arrivals[0].item.message.text == "3"
+    follower.restart()
+    assert [post.text for post in follower.messages()] == ["4", "5", "6", "7"]
+    assert "/history" not in [request.path for request in web.requests]
+
+
+def test_an_unchanged_feed_is_asked_conditionally_and_no_sooner_than_its_ttl(follow, web):
+    fresh = Answer(
+        rss("<title>One</title>", "<title>Two</title>", head="<ttl>60</ttl>"), headers={"ETag": '"1"'}
+    )
+    web.pages["/feed"] = lambda asked: (
+        Answer(status=304) if asked.headers["If-None-Match"] == '"1"' else fresh
+    )
+    follower = follow(rss=f"{web.url}/feed")
+    assert [len(follower.look()) for _ in range(2)] == [2, 0]
+    assert (web.requests[-1].headers["If-None-Match"], follower.hauls[-1].rest_s) == ('"1"', 3600)
+
+
+def test_a_feed_in_an_old_encoding_keeps_its_letters(follow, web):
+    document = '<?xml version="1.0" encoding="ISO-8859-2"?>' + rss("<title>Dohányzó nők</title>")
+    web.pages["/feed"] = Answer(document.encode("iso-8859-2"), headers={"Content-Type": "text/xml"})
+    assert [post.text for post in follow(rss=f"{web.url}/feed").messages()] == ["Dohányzó nők"]
+
+
+def test_a_document_opens_no_local_file(follow, web, tmp_path):
+    (file := tmp_path / "private.xml").write_text(rss("<title>private</title>"))
+    entity = f'<!DOCTYPE rss [<!ENTITY x SYSTEM "{file.as_uri()}">]>'
+    web.pages = {"/name": str(file), "/entity": entity + rss("<title>a &x;</title>")}
+    with pytest.raises(FeedError, match="not RSS or Atom"):
+        follow(rss=f"{web.url}/name").look()
+    assert "private" not in follow(rss=f"{web.url}/entity").messages()[0].text
