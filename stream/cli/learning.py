@@ -59,7 +59,7 @@ def evaluate(
     if not data and not negatives:
         raise UsageError("there is nothing to measure on; give a labelled folder or a CSV file")
     examples = select_examples(data or (), negatives=negatives or (), where=where or ())
-    groups = _groups(examples, by)
+    groups = _groups(examples, by and by.lower())
     report: Report = {group: {} for group in groups}
     for name in [method] if method else methods_of(task):
         settings = with_method(load_settings().models, task, name)

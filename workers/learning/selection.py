@@ -39,7 +39,7 @@ def _meeting(condition: str, examples: Sequence[Example]) -> list[Example]:
     parts = _CONDITION.fullmatch(condition)
     if not parts:
         raise UsageError(f"`{condition}` is no condition; write [SET:]COLUMN=VALUE[,VALUE], or with !=")
-    column, values = parts["column"], parts["values"].split(",")
+    column, values = parts["column"].lower(), parts["values"].lower().split(",")
     sets = {example.columns["set"] for example in examples}
     if parts["set"] not in {None, *sets}:
         raise UsageError(f"no set is called `{parts['set']}`; there are: {', '.join(sorted(sets))}")
@@ -50,10 +50,14 @@ def _meeting(condition: str, examples: Sequence[Example]) -> list[Example]:
     require_column(
         column, [example for example in examples if parts["set"] in (None, example.columns["set"])]
     )
+
+    def value(example: Example) -> str:
+        return example.columns[column].lower()
+
     # A misspelt value after != would let test rows into training unnoticed.
-    if unknown := set(values) - {example.columns[column] for example in examples if concerns(example)}:
+    if unknown := set(values) - {value(example) for example in examples if concerns(example)}:
         raise UsageError(f"no example has {column}={min(unknown)}; check its spelling")
-    kept = [e for e in examples if not concerns(e) or (e.columns[column] in values) != bool(parts["negated"])]
+    kept = [e for e in examples if not concerns(e) or (value(e) in values) != bool(parts["negated"])]
     if not kept:
         raise UsageError(f"`{condition}` leaves no examples")
     return kept

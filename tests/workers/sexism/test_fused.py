@@ -59,9 +59,9 @@ def test_each_post_is_scored_by_its_own_worst_picture(detector):
     together = detector.detect(
         [content("", picture(0), picture(1)), content(SLOGAN), content("", picture(2))]
     )
-    assert [found.detail["visual"] for (found,) in together] == pytest.approx(
-        [max(alone[:2]), None, alone[2]], rel=1e-3
-    )
+    album, text, single = (found.detail["visual"] for (found,) in together)
+    assert text is None
+    assert [album, single] == pytest.approx([max(alone[:2]), alone[2]], rel=1e-3)
 
 
 @pytest.mark.models

@@ -6,12 +6,12 @@ from PIL.Image import Image
 
 from schemas.models import ModelSettings
 from workers.picture import Vectors
-from workers.smoking.cnn import Cnn
+from workers.smoking.cnn import pretrained_cnn
 
 
 class DeepFeatures:
     def __init__(self, cnn: str, settings: ModelSettings) -> None:
-        self._network = Cnn(cnn, settings, pretrained=True).network.cpu()
+        self._network = pretrained_cnn(cnn, settings).network.cpu()
         self._network.reset_classifier(0)
         squashed = timm.data.resolve_model_data_config(self._network) | {"crop_mode": "squash", "crop_pct": 1}
         self._prepare = timm.data.create_transform(**squashed)
