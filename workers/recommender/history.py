@@ -93,9 +93,9 @@ class History:
         """
         audience = self._audiences[advert]
         own = np.frombuffer(series, np.uint8)[: audience.series.shape[1]].astype(np.float32)
-        others = audience.series[:, : len(own)]
+        others, least = audience.series[:, : len(own)], (len(series) - series.count(0)) / 2
         cosines = np.concatenate(
-            [_cosines(own, block) for block in np.array_split(others, 1 + others.size // 100_000)]
+            [_cosines(own, block, least) for block in np.array_split(others, 1 + others.size // 100_000)]
         )
         if (row := audience.rows.get(self._numbers.get(viewer, -1))) is not None:
             cosines[row] = 0
@@ -120,15 +120,15 @@ class History:
         return {int(number): float(weights[number]) for number in _highest(weights)}
 
 
-def _cosines(own: Vectors, block: NDArray[np.uint8]) -> Vectors:
-    """Of a block that fits the processor's cache. 0 for one who lacks over half of the half seconds."""
+def _cosines(own: Vectors, block: NDArray[np.uint8], least: float) -> Vectors:
+    """Of a block that fits the processor's cache. 0 for one who shares fewer than `least` half seconds."""
     others, theirs, ours = (
         block.astype(np.float32),
         (block > 0).astype(np.float32),
         (own > 0).astype(np.float32),
     )
     cosines = others @ own / np.sqrt((others * others) @ ours * (theirs @ own**2) + 1e-9)
-    enough: Vectors = cosines * (2 * (theirs @ ours) >= ours.sum())
+    enough: Vectors = cosines * (theirs @ ours >= least)
     return enough
 
 
