@@ -1,7 +1,6 @@
 CREATE INDEX ON record.items (received_at);
 CREATE INDEX ON record.items (feed, received_at);
-CREATE INDEX ON record.items (post) WHERE post IS NOT NULL;
-CREATE INDEX ON record.contents ((media[1]));
+CREATE INDEX ON record.outcomes (finished_at) WHERE reason IS NOT NULL;
 
 -- The filters of a search; a null one lets all pass. Postgres plans this as part of the query that calls it.
 CREATE FUNCTION state.matching_items(

@@ -2,6 +2,7 @@
 
 import socket
 import sys
+import threading
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -43,9 +44,11 @@ def serve(settings: Settings) -> None:
     import uvicorn
 
     from stream.console.app import create_app
+    from stream.search.index import keep_index
     from stream.system import open_system
 
     with _listen(settings) as listener, open_system(settings, "mediawatch console") as system:
+        threading.Thread(target=keep_index, args=(settings,), daemon=True).start()
         config = uvicorn.Config(
             create_app(system),
             log_config=None,

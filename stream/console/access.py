@@ -12,12 +12,18 @@ from schemas.console import AccountRole, Role
 from stream.console import logins, tokens
 from stream.system import System
 
+REVIEWERS: tuple[Role, ...] = ("admin", "reviewer")
+
 
 @dataclass(frozen=True)
 class Caller:
     name: str
     """An account's name, or `token:NAME`."""
     role: Role
+
+    @property
+    def may_review(self) -> bool:
+        return self.role in REVIEWERS
 
 
 async def _system(request: Request) -> System:
@@ -77,6 +83,6 @@ class Needs:
 
 Anyone = Annotated[Caller, Depends(_caller)]
 Reader = Annotated[Caller, Depends(Needs(*get_args(AccountRole)))]
-Reviewer = Annotated[Caller, Depends(Needs("admin", "reviewer"))]
-Sender = Annotated[Caller, Depends(Needs("admin", "reviewer", "sender"))]
+Reviewer = Annotated[Caller, Depends(Needs(*REVIEWERS))]
+Sender = Annotated[Caller, Depends(Needs(*REVIEWERS, "sender"))]
 Admin = Annotated[Caller, Depends(Needs("admin"))]

@@ -26,6 +26,10 @@ class Account:
     created_at: datetime
     closed_at: datetime | None
 
+    @property
+    def state(self) -> str:
+        return "closed" if self.closed_at else "active" if self.has_password else "no password yet"
+
 
 @dataclass(frozen=True)
 class Link:

@@ -1,7 +1,7 @@
 """Turn a failure into a page for a person, or JSON for a program."""
 
 import logging
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 import psycopg
 from fastapi import FastAPI, Request, Response
@@ -11,10 +11,12 @@ from kafka.errors import KafkaError
 from starlette.exceptions import HTTPException
 
 from schemas.errors import ServiceError, UnreadableError, UsageError
+from stream.console.rendering import go_to, render
 
 log = logging.getLogger(__name__)
 
 _OUTAGES = (ServiceError, psycopg.OperationalError, KafkaError)
+_HEADINGS = {403: "Not allowed", 404: "Not found", 429: "Too many tries", 503: "Not available just now"}
 
 
 def explain_failures(app: FastAPI) -> None:
@@ -31,7 +33,12 @@ def _respond(request: Request, error: Exception) -> Response:
         query = f"?{request.url.query}" if request.url.query else ""
         back = request.url.path + query if request.method == "GET" else "/"
         return RedirectResponse("/login" if back == "/" else f"/login?{urlencode({'next': back})}", 303)
-    return JSONResponse({"detail": reason}, status, headers)
+    came_from = urlsplit(request.headers.get("referer", ""))
+    if status == 422 and request.method == "POST" and came_from.path:
+        return go_to(request, f"{came_from.path}?{came_from.query}".rstrip("?"), fault=reason)
+    return render(
+        request, "failure.html", status, heading=_HEADINGS.get(status, "That did not work"), reason=reason
+    )
 
 
 def _diagnose(error: Exception) -> tuple[int, str]:

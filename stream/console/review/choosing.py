@@ -1,0 +1,52 @@
+"""Choose the next question: the likeliest flag that waits, or a random one of the unflagged."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID, uuid4
+
+from psycopg import Connection
+
+from stream.console.review.questions import Part, Question, Scope
+from stream.store.queries import queries_beside
+
+SQL = queries_beside(__file__)
+
+_KINDS = {"advert": ["scan"], "sexism": ["scan", "post"], "tobacco_term": ["scan", "post"]}
+_KINDS_WITH_PICTURES = ["scan", "post", "segment"]
+
+
+@dataclass(frozen=True)
+class Avoid:
+    items: Sequence[UUID]
+    detections: Sequence[int]
+
+
+def likeliest(connection: Connection, scope: Scope, avoid: Avoid) -> Question | None:
+    asked = vars(scope) | {"items": list(avoid.items), "detections": list(avoid.detections)}
+    while row := connection.execute(SQL["likeliest"], asked).fetchone():
+        question = _around(connection, *row)
+        if not set(question.items) & set(avoid.items):
+            return question
+        # The incident runs into a segment that another reviewer has.
+        asked["detections"] += question.detections
+    return None
+
+
+def random_unflagged(connection: Connection, scope: Scope, avoid: Avoid) -> Question | None:
+    tasks = [scope.task] if scope.task else [*_KINDS, "smoking"]
+    strata = [(task, kind) for task in tasks for kind in _KINDS.get(task, _KINDS_WITH_PICTURES)]
+    for task, kind in random.sample(strata, len(strata)):
+        for start in (uuid4(), UUID(int=0)):
+            asked = {"task": task, "kind": kind, "feed": scope.feed, "start": start, "items": avoid.items}
+            if row := connection.execute(SQL["unflagged"], asked).fetchone():
+                feed, score, *part = row
+                return Question(task, feed, True, score, (Part(*part),))
+    return None
+
+
+def _around(connection: Connection, detection: int, task: str, feed: str, score: float) -> Question:
+    """A flagged second brings the unreviewed seconds of its incident with it."""
+    rows = connection.execute(SQL["parts"], {"detection": detection}).fetchall()
+    parts = tuple(Part(*part) for _, *part in rows)
+    return Question(task, feed, False, score, parts, tuple({each for row in rows for each in row[0]}))

@@ -1,0 +1,84 @@
+"""What a search may be limited to, and what it finds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Literal, NamedTuple
+from uuid import UUID
+
+from psycopg import Connection
+from psycopg.rows import class_row
+from pydantic import Field
+
+from schemas.values import FeedName, Frozen, Kind, Label
+from stream.store.queries import queries_beside
+
+SQL = queries_beside(__file__)
+
+EXCERPT_CHARACTERS = 280
+LAST_DAY = date(3000, 1, 1)
+
+
+class Filters(Frozen):
+    feed: FeedName | None = None
+    kind: Literal["scan", "post", "segment"] | None = None
+    flagged: Label | None = None
+    """A task whose flag stands."""
+    since: date | None = Field(None, lt=LAST_DAY)
+    """The first day on which it aired or was published, in UTC."""
+    until: date | None = Field(None, lt=LAST_DAY)
+    """The last such day."""
+
+    @property
+    def parameters(self) -> dict[str, object]:
+        """The arguments of `state.matching_items`."""
+        return {
+            "feed": self.feed,
+            "kind": self.kind,
+            "flagged": self.flagged,
+            "since": self.since and datetime.combine(self.since, time(), UTC),
+            "before": self.until and datetime.combine(self.until + timedelta(days=1), time(), UTC),
+        }
+
+
+class Match(NamedTuple):
+    item: UUID
+    second: float | None = None
+    similarity: float | None = None
+
+
+@dataclass(frozen=True)
+class Hit:
+    item: UUID
+    feed: str
+    kind: Kind
+    part: int
+    status: str
+    reason: str | None
+    source: str | None
+    title: str | None
+    aired_at: datetime | None
+    has_picture: bool
+    flags: list[str]
+    """The tasks whose flags stand."""
+    excerpt: str | None
+    second: float | None = None
+    similarity: float | None = None
+    """The cosine of its picture's embedding and the search's."""
+
+
+def describe(connection: Connection, matches: Sequence[Match], phrase: str = "") -> list[Hit]:
+    """Each excerpt is taken from around `phrase`."""
+    asked = {"items": [match.item for match in matches], "phrase": phrase, "length": EXCERPT_CHARACTERS}
+    cursor = connection.cursor(row_factory=class_row(Hit)).execute(SQL["describe"], asked)
+    hits = {hit.item: hit for hit in cursor}
+    return [replace(hits[item], second=second, similarity=cosine) for item, second, cosine in matches]
+
+
+def newest(
+    connection: Connection, filters: Filters, count: int, skip: int = 0, *, rejected: bool = False
+) -> list[Hit]:
+    rows = connection.execute(
+        SQL["rejected" if rejected else "newest"], filters.parameters | {"count": count, "skip": skip}
+    )
+    return describe(connection, [Match(*row) for row in rows])

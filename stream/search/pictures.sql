@@ -1,0 +1,46 @@
+-- name: any
+SELECT FROM record.embeddings WHERE encoder LIKE 'clip-%' LIMIT 1;
+
+-- name: vector_of
+SELECT vector::text
+FROM record.embeddings JOIN record.current_analyses USING (analysis)
+WHERE item = %(item)s AND encoder LIKE 'clip-%%'
+ORDER BY start_s > %(second)s, abs(start_s - %(second)s)
+LIMIT 1;
+
+-- name: few
+-- No row, if the filters leave few items.
+SELECT FROM state.matching_items(%(feed)s, %(kind)s, %(flagged)s, %(since)s, %(before)s) OFFSET %(few)s LIMIT 1;
+
+-- name: use_index
+SELECT set_config('ivfflat.probes', %s, true), set_config('enable_seqscan', 'off', true);
+
+-- name: plan_freely
+SET LOCAL enable_seqscan = on;
+
+-- name: outwards
+-- Walk from the nearest outwards, and test the filters only on as many as it takes.
+SELECT analysis, item, start_s, -distance
+FROM (
+    SELECT analysis, start_s, vector::halfvec(512) <#> %(vector)s::halfvec(512) AS distance
+    FROM record.embeddings
+    WHERE encoder LIKE 'clip-%%'
+    ORDER BY distance
+    LIMIT %(reach)s OFFSET 0
+) AS near, LATERAL (
+    SELECT item FROM record.current_analyses
+    JOIN state.matching_items(%(feed)s, %(kind)s, %(flagged)s, %(since)s, %(before)s) USING (item)
+    WHERE analysis = near.analysis
+    LIMIT 1
+) AS passing
+ORDER BY distance
+LIMIT %(limit)s;
+
+-- name: exactly
+SELECT analysis, item, start_s, -(vector <#> %(vector)s::halfvec) AS similarity
+FROM state.matching_items(%(feed)s, %(kind)s, %(flagged)s, %(since)s, %(before)s)
+JOIN record.current_analyses USING (item)
+JOIN record.embeddings USING (analysis)
+WHERE encoder LIKE 'clip-%%'
+ORDER BY similarity DESC
+LIMIT %(limit)s;

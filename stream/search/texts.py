@@ -1,0 +1,58 @@
+"""Find posts and pages by the words in them."""
+
+import re
+import unicodedata
+
+from psycopg import Connection
+
+from schemas.errors import UsageError
+from schemas.values import storable
+from stream.search.hits import Filters, Hit, Match, describe
+from stream.store.queries import queries_beside
+
+SQL = queries_beside(__file__)
+
+MAX_WORDS_CHARACTERS = 500
+
+_PHRASE = re.compile(r'["“„«]([^"“”„«»]+)["”“»]|([^\s"“”„«»]+)')
+
+
+def tidy_words(typed: str) -> str:
+    if len(typed) > MAX_WORDS_CHARACTERS:
+        raise UsageError(f"a search has at most {MAX_WORDS_CHARACTERS} characters; use fewer words")
+    return " ".join(unicodedata.normalize("NFC", storable(typed)).split())
+
+
+def phrases_of(words: str) -> list[list[str]]:
+    """The words of each phrase, longest phrase first. Quotation marks make one of several words."""
+    phrases = [(quoted or word).split() for quoted, word in _PHRASE.findall(words)]
+    return sorted(filter(None, phrases), key=lambda phrase: -len("".join(phrase)))
+
+
+def pattern_of(phrase: list[str]) -> str:
+    """A regular expression for Python and Postgres alike. A line may break between a phrase's words."""
+    return r"\s+".join(map(re.escape, phrase))
+
+
+def containing(connection: Connection, words: str, filters: Filters, count: int, skip: int = 0) -> list[Hit]:
+    """The texts that hold every phrase, in any case, latest first."""
+    if not (phrases := phrases_of(words)):
+        return []
+    longest = sorted((word for phrase in phrases for word in phrase), key=len, reverse=True)
+    likes = ["%" + re.sub(r"[\\%_]", r"\\\g<0>", word) + "%" for word in longest]
+    asked = {
+        "likes": likes,
+        "first": likes[0],
+        "second": likes[1] if len(likes) > 1 else None,
+        "phrases": [pattern_of(phrase) for phrase in phrases if len(phrase) > 1],
+        "count": count,
+        "skip": skip,
+    }
+    rows = connection.execute(SQL["containing"], filters.parameters | asked)
+    return describe(connection, [Match(*row) for row in rows], phrases[0][0])
+
+
+def places(text: str, words: str) -> list[tuple[int, int]]:
+    """Where the search's phrases stand in a text."""
+    pattern = "|".join(map(pattern_of, phrases_of(words)))
+    return [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)] if pattern else []

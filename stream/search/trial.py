@@ -1,0 +1,53 @@
+"""Try a threshold on the archive, or on a sample of a large one. Nothing is recorded."""
+
+from dataclasses import dataclass
+from itertools import takewhile
+
+from psycopg import Connection
+
+from stream.search.hits import Hit, Match, describe
+from stream.search.index import sample_percent
+from stream.search.pictures import as_text
+from stream.store.queries import queries_beside
+from workers.picture import Vectors
+
+SQL = queries_beside(__file__)
+
+EXAMPLES = 6
+
+
+@dataclass(frozen=True)
+class Trial:
+    threshold: float
+    similarities: list[float]
+    """Of each picture that was compared."""
+    is_sample: bool
+    matched: int
+    strongest: list[Hit]
+    just_above: list[Hit]
+    just_below: list[Hit]
+
+
+def try_on_archive(connection: Connection, vector: Vectors, threshold: float | None) -> Trial:
+    """With no threshold, one that the nearest hundredth of the pictures reach."""
+    percent = sample_percent(connection)
+    rows = connection.execute(SQL["compare"], [as_text(vector), percent], binary=True).fetchall()
+    if threshold is None:
+        nearest_hundredth = rows[len(rows) // 100][2] if rows else 0.25
+        threshold = min(0.999, max(0.001, int(nearest_hundredth * 1000) / 1000))
+    matched = len(list(takewhile(lambda row: row[2] >= threshold, rows)))
+
+    def hits(start: int, stop: int) -> list[Hit]:
+        chosen = rows[start:stop]
+        items = dict(connection.execute(SQL["items"], [[row[0] for row in chosen]]).fetchall())
+        return describe(connection, [Match(items[analysis], *rest) for analysis, *rest in chosen])
+
+    return Trial(
+        threshold,
+        [row[2] for row in rows],
+        percent < 100,
+        matched,
+        strongest=hits(0, min(matched, EXAMPLES)),
+        just_above=hits(max(EXAMPLES, matched - EXAMPLES), matched),
+        just_below=hits(matched, matched + EXAMPLES),
+    )
