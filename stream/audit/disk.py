@@ -63,7 +63,8 @@ def forecast(transaction: Connection, settings: Settings) -> list[Forecast]:
     sample_disks(transaction, settings)
     forecasts = []
     for folder in _folders(settings):
-        total, _, free = shutil.disk_usage(folder)
+        usage = shutil.disk_usage(folder)
+        total, free = usage.total, usage.free
         [(rate,)] = transaction.execute(SQL["bytes_per_day"], {"disk": _name(folder), "free": free})
         room = max(0.0, free - settings.audit.reserve_gb * GB)
         filling = rate is not None and room < rate * _FARTHEST_DAYS

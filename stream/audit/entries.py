@@ -46,7 +46,7 @@ def read_entries(transaction: Connection, names: Iterable[tuple[str, str]]) -> d
     entries: dict[tuple[str, str], Entry] = {}
     for kind in wanted.keys() & KINDS:
         for entry in cursor.execute(SQL[kind], {"keys": [*wanted[kind]], "kept": KEPT_DETAIL}).fetchall():
-            # Two rows with one key, after a constraint was dropped, must not pass for the one that was sealed.
+            # With a constraint dropped, two rows could share a key. They must not pass for the sealed one.
             entries[kind, entry.key] = entry._replace(facts="{}") if (kind, entry.key) in entries else entry
     return entries
 

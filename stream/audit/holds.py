@@ -5,6 +5,7 @@ from uuid import UUID
 
 from psycopg import Connection
 
+from schemas.errors import UsageError
 from stream.audit.log import lock_log
 from stream.store.queries import queries_beside
 
@@ -45,3 +46,8 @@ def _append(
     lock_log(transaction)  # so that no erasure is half done
     asked = {"items": list(items), "feeds": list(feeds), "by": by, "reason": reason}
     return transaction.execute(SQL[query], asked).rowcount
+
+
+def require_known(connection: Connection, items: Iterable[UUID]) -> None:
+    if unknown := connection.execute(SQL["unknown_items"], [list(items)]).fetchone():
+        raise UsageError(f"there is no item {unknown[0]}, so nothing was done; audit.items lists them")

@@ -10,3 +10,6 @@ FROM (SELECT unnest(%(items)s::uuid[]), NULL UNION SELECT NULL, unnest(%(feeds)s
 INSERT INTO record.holds (item, feed, releases, reason, made_by)
 SELECT item, feed, hold, %(reason)s, %(by)s FROM record.standing_holds
 WHERE item = ANY (%(items)s) OR feed = ANY (%(feeds)s);
+
+-- name: unknown_items
+SELECT item FROM unnest(%s::uuid[]) AS asked (item) WHERE NOT EXISTS (SELECT FROM record.items WHERE item = asked.item);

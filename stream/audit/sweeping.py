@@ -11,12 +11,18 @@ from stream.store.queries import queries_beside
 SQL = queries_beside(__file__)
 
 
-def sweep_media(archive: Archive) -> list[str]:
-    """Returns the digests of the files that stay because another item has them too."""
-    shared = []
+def sweep_media(archive: Archive, wait: bool = False) -> list[str]:
+    """Returns the digests of the files that stay because another item has them too.
+
+    A backup pauses sweeping, and sweeps when it ends.
+    """
+    shared: list[str] = []
     while True:
         with archive.database.connection() as transaction:
-            doomed = transaction.execute(SQL["take"]).fetchall()
+            paused = transaction.execute(SQL["await_backup" if wait else "try_pass_backup"]).fetchone() == (
+                False,
+            )
+            doomed = [] if paused else transaction.execute(SQL["take"]).fetchall()
             if not doomed:
                 return shared
             for sha256, needed in doomed:

@@ -1,3 +1,9 @@
+-- name: await_backup
+SELECT pg_advisory_xact_lock_shared(hashtextextended('mediawatch sweeping', 0));
+
+-- name: try_pass_backup
+SELECT pg_try_advisory_xact_lock_shared(hashtextextended('mediawatch sweeping', 0));
+
 -- name: take
 WITH taken AS (
     DELETE FROM state.doomed_media

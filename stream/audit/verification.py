@@ -1,6 +1,5 @@
 """Check every row and file against the log, and the log against its checkpoints."""
 
-import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
@@ -16,7 +15,8 @@ from stream.audit.log import Leaf, all_leaves, latest_checkpoint, origin_of
 from stream.audit.merkle import HASH_BYTES, Tree
 from stream.audit.signer import Signer
 from stream.store.archive import Archive
-from stream.store.media import NOT_STORED
+from stream.store.database import one_snapshot
+from stream.store.media import NOT_STORED, digest_of_stream
 from stream.store.queries import queries_beside
 
 SQL = queries_beside(__file__)
@@ -43,8 +43,7 @@ class Verification:
         with self.archive.database.connection() as transaction:
             home = Signer(self.archive.settings, origin_of(transaction))
         own = home.last_signed()  # Before the snapshot, which must not be older than it.
-        with self.archive.database.connection() as snapshot:
-            snapshot.execute(SQL["one_snapshot"])
+        with one_snapshot(self.archive.database) as snapshot:
             self.checkpoint = latest_checkpoint(snapshot)
             [(self.waiting,)] = snapshot.execute(SQL["waiting"])
             yield from self._signature_faults(self.signer or home.fingerprint())
@@ -88,11 +87,8 @@ class Verification:
             self.files += 1
             try:
                 with self.archive.media.open(Stored(sha256=sha256)) as file:
-                    digest = hashlib.sha256()
-                    while block := file.read(2**20):
-                        digest.update(block)
-                if digest.hexdigest() != sha256:
-                    yield f"file {sha256} of item {item} was changed"
+                    if digest_of_stream(file) != sha256:
+                        yield f"file {sha256} of item {item} was changed"
             except (UnreadableError, ValidationError):
                 if not self._erased_meanwhile(item):
                     yield f"file {sha256} of item {item} is missing"

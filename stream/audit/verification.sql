@@ -1,6 +1,3 @@
--- name: one_snapshot
-SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;
-
 -- name: checkpoints_between
 SELECT size, root FROM record.checkpoints WHERE size > %s AND size <= %s;
 

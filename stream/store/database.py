@@ -59,6 +59,14 @@ def open_database(settings: Settings, name: str = "mediawatch") -> Iterator[Data
         yield pool
 
 
+@contextmanager
+def one_snapshot(database: Database) -> Iterator[Connection]:
+    """A transaction whose queries all see the same moment."""
+    with database.connection() as transaction:
+        transaction.execute(SQL["one_snapshot"])
+        yield transaction
+
+
 def become_owner(transaction: Connection) -> None:
     """Leave the agents' role until the transaction ends."""
     transaction.execute(SQL["become_owner"])

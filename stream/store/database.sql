@@ -13,3 +13,6 @@ SELECT pg_has_role(nspowner, 'USAGE') FROM pg_namespace WHERE nspname = 'record'
 
 -- name: login
 SELECT role, password FROM record.logins WHERE purpose = %s;
+
+-- name: one_snapshot
+SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;

@@ -1,5 +1,6 @@
 """What all processes on one database share: the key behind item ids, and the media store."""
 
+from pathlib import Path
 from uuid import uuid4
 
 from psycopg import Connection
@@ -14,8 +15,12 @@ SQL = queries_beside(__file__)
 
 def join_installation(transaction: Connection, settings: Settings) -> tuple[Identifier, MediaStore]:
     """The first process to come founds it."""
-    folder = settings.media or settings.home / "media"
+    folder = media_folder(settings)
     if not transaction.execute(SQL["read"]).fetchall():
         transaction.execute(SQL["found"], [home_key(settings.home), MediaStore.claim(folder, uuid4())])
     [(key, store_id)] = transaction.execute(SQL["read"]).fetchall()
     return Identifier(key), MediaStore(folder, store_id)
+
+
+def media_folder(settings: Settings) -> Path:
+    return settings.media or settings.home / "media"

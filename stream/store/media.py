@@ -1,8 +1,9 @@
 """Media, kept by its SHA-256."""
 
 import hashlib
+from io import BufferedIOBase
 from pathlib import Path
-from typing import IO, Protocol
+from typing import IO, Protocol, cast
 from uuid import UUID
 
 from schemas.errors import ServiceError, UnreadableError
@@ -94,4 +95,8 @@ class InPlace:
 
 def digest_of(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return digest_of_stream(file)
+
+
+def digest_of_stream(file: IO[bytes]) -> str:
+    return hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest()

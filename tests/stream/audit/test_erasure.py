@@ -1,0 +1,158 @@
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from uuid import uuid4
+
+import pytest
+
+from schemas.detections import Gap
+from schemas.messages import Inline, Webcam
+from stream.audit.erasure import erase_items
+from stream.audit.holds import hold_items, release_items
+from stream.audit.sealing import seal
+from stream.audit.sweeping import sweep_media, turn_away
+from stream.ingest.sending import enqueue
+from stream.store.recording import record
+from stream.workbench import Arrival
+from tests.audit_trail import faults, post, review, tables_holding
+from tests.records import commit, seconds, segment
+from tests.sites import eventually
+from workers.analysis.jobs import Rejection
+
+pytestmark = pytest.mark.services
+
+
+def erase(archive, *items):
+    with archive.database.connection() as transaction:
+        erased = erase_items(transaction, [item.id for item in items], by="rita")
+    sweep_media(archive)
+    seal(archive)
+    return erased
+
+
+def stored(site):
+    return {path.read_bytes() for path in (site.settings.home / "media").glob("*/*")}
+
+
+@pytest.mark.parametrize("sealed_before", [True, False])
+def test_erasure_leaves_no_content_and_a_log_that_verifies(site, archive, sealed_before):
+    item, findings = post(archive, "zarzuela", author="zarzuela", picture=b"a face")
+    video = segment(archive, post=item.id, source="zarzuela.mp4")
+    damaged = replace(seconds(video), gaps=(Gap(start_s=5, end_s=6, reason="zarzuela is damaged"),))
+    rejected, _ = post(archive, "zarzuela too")
+    commit(archive, (item, findings), (video, damaged), (rejected, Rejection("zarzuela is no word")))
+    review(archive, item, "it says zarzuela")
+    if sealed_before:
+        seal(archive)
+    counts = "SELECT detection, score, counts FROM audit.detections ORDER BY 1"
+    before = site.sql(counts)
+    assert len(tables_holding(site, "zarzuela")) >= 8
+
+    assert set(erase(archive, item, rejected).items) == {item.id, video.id, rejected.id}
+    assert tables_holding(site, "zarzuela") == tables_holding(site, item.message.pictures[0].sha256) == set()
+    assert site.value("SELECT count(*) FROM record.embeddings") == 0
+    assert stored(site) == set()
+    assert site.sql(counts) == before
+    assert site.value("SELECT count(*) FROM audit.log WHERE entry = 'erasure' AND sealed_at IS NOT NULL") == 3
+    assert faults(archive) == []
+    assert erase(archive, item).items == []
+
+
+def test_the_salt_goes_with_the_content_so_no_guess_can_be_checked(site, archive, trail):
+    about_post = "FROM record.leaves WHERE item = %s AND entry <> 'erasure'"
+    assert site.value(f"SELECT count(DISTINCT salt) {about_post}", trail.post.id) == 4
+    erase(archive, trail.post)
+    assert site.value(f"SELECT count(salt) + count(content_marks) {about_post}", trail.post.id) == 0
+
+
+def test_erased_scores_are_still_guarded_and_content_cannot_be_planted(site, archive, trail):
+    erase(archive, trail.post)
+    site.sql("UPDATE record.detections SET score = 0 WHERE detection = 7")
+    site.sql("UPDATE record.reviews SET note = 'planted'")
+    assert faults(archive) == [
+        f"detection 7 of item {trail.post.id} was changed",
+        f"review 1 of item {trail.post.id} was given content after its erasure",
+    ]
+
+
+def test_a_viewers_seconds_go_altogether(site, archive):
+    item = archive.identifier.item(Webcam(feed="panel", viewing=uuid4(), offset_s=0, frame=Inline(data=b"x")))
+    commit(archive, (item, seconds(segment(archive))))
+    seal(archive)
+    site.sql("UPDATE record.detections SET score = -score WHERE detection = 2")
+    assert faults(archive) == [f"detection 2 of item {item.id} was changed"]
+    erase(archive, item)
+    assert site.value("SELECT count(*) FROM record.detections") == 0
+    assert faults(archive) == []
+
+
+def test_a_file_stays_until_its_last_item_goes(site, archive):
+    commit(
+        archive, one := post(archive, "one", picture=b"meme"), two := post(archive, "two", picture=b"meme")
+    )
+    erase(archive, one[0])
+    assert stored(site) == {b"meme"}
+    erase(archive, two[0])
+    assert stored(site) == set()
+
+
+def test_a_pending_item_ends_and_nothing_brings_it_back(site, archive):
+    item, findings = post(archive, picture=b"a face")
+    with archive.database.connection() as transaction:
+        enqueue(transaction, [Arrival(item)])
+    erase(archive, item)
+
+    commit(archive, (item, findings))
+    review(archive, item, "it says zarzuela")
+    replayed, _ = post(archive, picture=b"a face")
+    assert turn_away(archive, [replayed]) == {item.id}
+    assert tables_holding(site, "zarzuela") == stored(site) == set()
+    assert site.sql("SELECT status, reason FROM audit.items") == [("rejected", "erased")]
+    assert faults(archive) == []
+
+    replayed, _ = post(archive, picture=b"a face")
+    turn_away(archive, [replayed, post(archive, "another", picture=b"a face")[0]])
+    assert stored(site) == {b"a face"}
+
+
+@pytest.mark.parametrize("first", ["analysis", "erasure"])
+def test_an_analysis_that_races_an_erasure_leaves_nothing(site, archive, first):
+    item, findings = post(archive)
+    with archive.database.connection() as transaction:
+        enqueue(transaction, [Arrival(item)])
+    with ThreadPoolExecutor() as threads:
+        with archive.database.connection() as transaction:
+            if first == "analysis":
+                record(transaction, [(item, findings)])
+                other = threads.submit(erase, archive, item)
+            else:
+                erase_items(transaction, [item.id], by="rita")
+                other = threads.submit(commit, archive, (item, findings))
+            waiting = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = %s"
+            eventually(lambda: site.sql(waiting, "transactionid"))
+        other.result()
+    assert tables_holding(site, "zarzuela") == set()
+    assert faults(archive) == []
+
+
+def test_a_hold_on_a_feed_blocks_erasure_until_it_is_released(site, archive):
+    with archive.database.connection() as transaction:
+        hold_items(transaction, [], feeds=["social"], by="rita", reason="case 12")
+    commit(archive, posted := post(archive))
+    assert erase(archive, posted[0]).held == [posted[0].id]
+    with archive.database.connection() as transaction:
+        release_items(transaction, [], feeds=["social"], by="rob")
+    assert erase(archive, posted[0]).items == [posted[0].id]
+    assert site.sql("SELECT feed, held_by, released_by FROM audit.holds") == [("social", "rita", "rob")]
+    assert faults(archive) == []
+
+
+def test_the_command_erases_an_author_except_what_is_held(site, archive):
+    posts = [post(archive, word, author=by) for word, by in [("w1", "Ada"), ("w2", "@ada"), ("w3", "adam")]]
+    commit(archive, *posts)
+    site.call("hold", posts[1][0].id, "--reason", "case 12")
+    said = site.call("erase", "--author", "ada ", "--reason", "request 7", status=1).stdout
+    assert said.startswith("Erased 1 item.")
+    assert str(posts[1][0].id) in said
+    assert site.sql("SELECT text FROM audit.texts ORDER BY 1") == [("I smoke w2",), ("I smoke w3",)]
+    assert "no item" in site.call("erase", posts[2][0].id, uuid4(), status=2).stderr
+    assert site.sql("SELECT item, reason FROM audit.erasures") == [(posts[0][0].id, "request 7")]
