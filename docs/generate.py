@@ -3,7 +3,6 @@
 import inspect
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from enum import Enum
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -75,7 +74,11 @@ def option(command: str, parameter: Any) -> tuple[str, str, str]:
         words.insert(0, ", ".join(parameter.opts + parameter.secondary_opts))
     meaning = described(parameter.help, f"{parameter.name} of the command {command}")
     default = "required" if parameter.required else "" if is_flag else literal(parameter.default)
-    return f"`{' '.join(words).strip()}`", default, meaning + choices(parameter.annotation)
+    return (
+        f"`{' '.join(words).strip()}`",
+        default,
+        with_choices(meaning, parameter.type_descriptor.annotation),
+    )
 
 
 def settings(model: type[BaseModel], path: tuple[str, ...] = ()) -> Iterator[str]:
@@ -85,8 +88,9 @@ def settings(model: type[BaseModel], path: tuple[str, ...] = ()) -> Iterator[str
         (
             f"`{name}`",
             "required" if field.is_required() else "" if field.default_factory else literal(field.default),
-            described(field.description, f"the setting {'.'.join((*path, name))}")
-            + choices(field.annotation),
+            with_choices(
+                described(field.description, f"the setting {'.'.join((*path, name))}"), field.annotation
+            ),
         )
         for name, field in model.model_fields.items()
         if name not in tables
@@ -124,16 +128,17 @@ def described(text: str | None, subject: str) -> str:
     return text
 
 
-def choices(annotation: Any) -> str:
-    values = ", ".join(f"`{value}`" for value in allowed(annotation))
-    return values and f" Choices: {values}."
+def with_choices(meaning: str, annotation: Any) -> str:
+    values = allowed(annotation)
+    if all(str(value) in meaning for value in values):
+        return meaning
+    label = "Keys" if get_origin(annotation) is dict else "Choices"
+    return f"{meaning} {label}: {', '.join(f'`{value}`' for value in values)}."
 
 
 def allowed(annotation: Any) -> Sequence[object]:
     if get_origin(annotation) is Literal:
         return get_args(annotation)
-    if isinstance(annotation, type) and issubclass(annotation, Enum):
-        return [member.value for member in annotation]
     return [value for inner in get_args(annotation) for value in allowed(inner)]
 
 

@@ -31,7 +31,7 @@ class Timeline:
     def top(self) -> int:
         """A round, even number above every column."""
         most = max(2, *(column.intervals for column in self.columns))
-        unit = 10 ** int(math.log10(most))
+        unit: int = 10 ** int(math.log10(most))
         return next(top for step in (1, 2, 3, 4, 6, 8, 10) if (top := step * unit) >= most and top % 2 == 0)
 
 

@@ -56,6 +56,7 @@ def gather(database: Database, period: Period, feeds: Sequence[str] = ()) -> Rep
     with database.connection() as snapshot:
         snapshot.execute(SQL["snapshot"])
         chosen = {"feeds": _chosen(feeds, known_feeds(snapshot))}
+        chosen["feeds_with_pages"] = [feed for (feed,) in snapshot.execute(SQL["feeds_with_pages"], chosen)]
         [reach] = snapshot.execute(SQL["reach"], chosen).fetchall()
         days = period.days(*reach)
         midnights = [period.start_of(day) for day in (*days, days[-1] + timedelta(1))]

@@ -1,11 +1,16 @@
 -- `since` and `until` bound the period, and are null for the items with no known date.
 -- `midnights` holds the first instant of each of its days, and then `until`.
+-- No index serves a filter on audit.detections.aired_at, so periods are matched on the item's own time.
 
 -- name: snapshot
 SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;
 
 -- name: feeds
 SELECT feed FROM state.tallies UNION SELECT feed FROM audit.feeds ORDER BY feed;
+
+-- name: feeds_with_pages
+SELECT asked FROM unnest(%(feeds)s::text[]) AS asked
+WHERE EXISTS (SELECT FROM record.items WHERE feed = asked AND kind = 'scan');
 
 -- name: reach
 SELECT coalesce(min(first_at), now()), coalesce(max(last_at), now())
@@ -19,13 +24,15 @@ FROM (
 -- name: about
 SELECT %(first_day)s::date AS first_day, %(last_day)s::date AS last_day, %(zone)s::text AS time_zone,
     array_to_string(%(feeds)s::text[], ', ') AS feeds, now() AS made_at, now() >= %(until)s AS period_is_over,
-    size AS log_size, root AS log_root, signer
+    size AS log_size, root AS log_root, signer, obj_description('audit.incidents'::regclass, 'pg_class') AS incident_rule
 FROM (SELECT) AS always
 LEFT JOIN (SELECT * FROM audit.checkpoints ORDER BY size DESC, signed_at DESC LIMIT 1) AS latest ON true;
 
 -- name: air_time
 -- A row for each channel and day, and one with no day for each channel's whole period.
-WITH coverage AS (
+WITH period (midnights) AS NOT MATERIALIZED (
+    SELECT %(midnights)s::timestamptz[]
+), coverage AS (
     SELECT * FROM audit.coverage WHERE feed = ANY (%(feeds)s)
 ), incidents AS (
     SELECT feed, started_at, smoking_at, confirmed FROM audit.incidents
@@ -35,28 +42,21 @@ WITH coverage AS (
     SELECT feed, CASE WHEN analysed THEN 'analysed' ELSE 'missed' END, started_at, ended_at FROM coverage
     UNION ALL
     SELECT feed, 'smoking', lower(span), upper(span) FROM incidents, unnest(smoking_at) AS span
-), days AS (
-    SELECT nth::integer, since, lead(since) OVER (ORDER BY nth) AS until
-    FROM unnest(%(midnights)s::timestamptz[]) WITH ORDINALITY AS midnights (since, nth)
 ), cut_at_midnight AS (
-    SELECT feed, measure, nth, extract(epoch FROM greatest(stretches.since, days.since)) AS start_s,
-        extract(epoch FROM least(stretches.until, days.until)) AS end_s
-    FROM stretches
-    CROSS JOIN generate_series(
-        width_bucket(since, %(midnights)s::timestamptz[]),
-        width_bucket(until - interval '1 microsecond', %(midnights)s::timestamptz[])
+    SELECT feed, measure, nth, extract(epoch FROM greatest(since, midnights[nth])) AS start_s,
+        extract(epoch FROM least(until, midnights[nth + 1])) AS end_s
+    FROM stretches, period, generate_series(
+        greatest(width_bucket(since, midnights), 1), least(width_bucket(until, midnights), cardinality(midnights) - 1)
     ) AS nth
-    JOIN days USING (nth)
-    WHERE days.until IS NOT NULL
 ), measured (feed, nth, measure, amount, minutes) AS (
     SELECT feed, nth, measure, sum(end_s - start_s),
         state.length_of(range_agg(numrange(floor(start_s / 60), ceil(end_s / 60))))
-    FROM cut_at_midnight GROUP BY feed, nth, measure
+    FROM cut_at_midnight WHERE end_s > start_s GROUP BY feed, nth, measure
     UNION ALL
-    SELECT feed, width_bucket(started_at, %(midnights)s::timestamptz[]),
-        CASE WHEN confirmed THEN 'confirmed' ELSE 'flagged' END, count(*), NULL
-    FROM incidents WHERE started_at >= %(since)s GROUP BY 1, 2, 3
+    SELECT feed, width_bucket(started_at, midnights), CASE WHEN confirmed THEN 'confirmed' ELSE 'flagged' END, count(*), NULL
+    FROM incidents, period WHERE started_at >= %(since)s GROUP BY 1, 2, 3
     UNION ALL
+    -- A channel with no air time in the period still gets its total.
     SELECT DISTINCT feed, 0, 'listed', 0, 0 FROM coverage
 ), summed AS (
     SELECT feed, nth,
@@ -71,11 +71,11 @@ WITH coverage AS (
 )
 SELECT feed, %(first_day)s::date + (nth - 1) AS day,
     analysed_s / 3600 AS hours_analysed, missed_s / 3600 AS hours_missed,
-    (extract(epoch FROM coalesce(until - since, %(until)s::timestamptz - %(since)s)) - analysed_s - missed_s) / 3600
-        AS hours_unwatched,
+    (length_s - analysed_s - missed_s) / 3600 AS hours_unwatched,
     incidents, confirmed, round(smoking_s, 3) AS smoking_seconds, smoking_intervals, intervals_analysed,
     100.0 * smoking_intervals / nullif(intervals_analysed, 0) AS percent_of_intervals
-FROM summed LEFT JOIN days USING (nth)
+FROM summed, period,
+    extract(epoch FROM coalesce(midnights[nth + 1] - midnights[nth], %(until)s::timestamptz - %(since)s)) AS length_s
 ORDER BY feed, nth;
 
 -- name: missed
@@ -126,10 +126,10 @@ WITH pages AS (
     FROM audit.items
     WHERE kind = 'scan' AND status = 'scored' AND feed = ANY (%(feeds)s) AND record.falls_in(aired_at, %(since)s, %(until)s)
     GROUP BY 1, 2
-), adverts AS (
+), adverts AS MATERIALIZED (
     SELECT feed, coalesce(title, '(no title)') AS magazine, coalesce(industry, 'unknown') AS industry, creative
-    FROM audit.adverts JOIN (SELECT item FROM record.items WHERE kind = 'scan') AS scans USING (item)
-    WHERE feed = ANY (%(feeds)s) AND record.falls_in(aired_at, %(since)s, %(until)s)
+    FROM audit.adverts
+    WHERE feed = ANY (%(feeds_with_pages)s) AND record.falls_in(aired_at, %(since)s, %(until)s)
 ), counted AS (
     SELECT feed, magazine, industry, coalesce(pages, (SELECT sum(pages)::bigint FROM pages)) AS pages_analysed,
         count(creative) AS advert_pages, count(DISTINCT creative) AS creatives
@@ -143,8 +143,8 @@ ORDER BY feed, magazine, advert_pages DESC, industry;
 -- name: adverts_to_look_at
 WITH placements AS (
     SELECT *, count(*) OVER (PARTITION BY creative) AS placements
-    FROM audit.adverts JOIN (SELECT item FROM record.items WHERE kind = 'scan') AS scans USING (item)
-    WHERE feed = ANY (%(feeds)s) AND record.falls_in(aired_at, %(since)s, %(until)s)
+    FROM audit.adverts
+    WHERE feed = ANY (%(feeds_with_pages)s) AND record.falls_in(aired_at, %(since)s, %(until)s)
 ), worst AS (
     SELECT DISTINCT ON (creative) * FROM placements WHERE concern > 0 ORDER BY creative, concern DESC, aired_at, item
 )
@@ -154,29 +154,28 @@ FROM worst
 ORDER BY rank;
 
 -- name: flags
--- A reviewer may find what no detection covers, such as a term that the model passed over.
-WITH found AS (
-    SELECT DISTINCT item, task FROM record.standing_reviews AS said
+WITH scored AS NOT MATERIALIZED (
+    SELECT feed, kind, item FROM audit.items
+    WHERE kind IN ('scan', 'post') AND status = 'scored'
+        AND feed = ANY (%(feeds)s) AND record.falls_in(aired_at, %(since)s, %(until)s)
+), answers (feed, kind, item, task, flagged, stands, found) AS (
+    SELECT feed, kind, item, task, flagged, flagged AND reviewed IS NOT false, false
+    FROM record.reviewed_detections JOIN record.items USING (item)
+    WHERE kind IN ('scan', 'post') AND task = ANY (%(tasks)s)
+        AND feed = ANY (%(feeds)s) AND record.falls_in(aired_at, %(since)s, %(until)s)
+    UNION ALL
+    -- Terms are sought in every item, and leave a detection only where there is one.
+    SELECT feed, kind, item, 'tobacco_term', false, false, false FROM scored WHERE 'tobacco_term' = ANY (%(tasks)s)
+    UNION ALL
+    -- A reviewer may find what no detection covers.
+    SELECT feed, kind, item, task, false, false, true FROM record.standing_reviews AS said JOIN scored USING (item)
     WHERE present AND task = ANY (%(tasks)s) AND NOT EXISTS (
         SELECT FROM record.standing_reviews AS later
         WHERE (later.item, later.task) = (said.item, said.task) AND later.review > said.review AND later.span @> said.span
     )
-), answers AS (
-    SELECT item, task, bool_or(flagged) AS flagged, bool_or(flagged AND counts) AS stands
-    FROM audit.detections
-    WHERE kind IN ('scan', 'post') AND task = ANY (%(tasks)s)
-        AND feed = ANY (%(feeds)s) AND record.falls_in(aired_at, %(since)s, %(until)s)
-    GROUP BY item, task
 ), judged AS (
-    SELECT feed, kind, task, flagged IS TRUE AS flagged, stands IS TRUE AS stands, found.item IS NOT NULL AS found
-    FROM audit.items
-    CROSS JOIN unnest(%(tasks)s::text[]) AS task
-    LEFT JOIN answers USING (item, task)
-    LEFT JOIN found USING (item, task)
-    WHERE kind IN ('scan', 'post') AND status = 'scored'
-        AND feed = ANY (%(feeds)s) AND record.falls_in(aired_at, %(since)s, %(until)s)
-        -- Terms are sought in every item, and leave a detection only where there is one.
-        AND (answers.item IS NOT NULL OR found.item IS NOT NULL OR task = 'tobacco_term')
+    SELECT feed, kind, task, bool_or(flagged) AS flagged, bool_or(stands) AS stands, bool_or(found) AS found
+    FROM answers GROUP BY item, task, feed, kind
 )
 SELECT feed, kind, task, count(*) AS assessed, count(*) FILTER (WHERE flagged) AS flagged,
     count(*) FILTER (WHERE flagged AND found) AS confirmed,
@@ -205,7 +204,7 @@ WHERE model IN (
         WHERE feed = ANY (%(feeds)s) AND (started_at IS NULL OR ended_at > %(since)s AND started_at < %(until)s)
     ))
     UNION
-    SELECT model FROM audit.detections
+    SELECT model FROM record.reviewed_detections JOIN record.items USING (item)
     WHERE flagged AND kind IN ('scan', 'post') AND feed = ANY (%(feeds)s)
         AND (aired_at IS NULL OR record.falls_in(aired_at, %(since)s, %(until)s))
 )

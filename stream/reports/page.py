@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from stream.reports.charts import timeline
 from stream.reports.report import Report
-from stream.reports.wording import heading, shown
+from stream.reports.wording import heading, numeric_columns, shown
 
 _TEMPLATES = Environment(
     loader=PackageLoader("stream.reports"),
@@ -15,7 +15,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters |= {"heading": heading, "shown": shown}
+_TEMPLATES.filters |= {"heading": heading, "shown": shown, "numeric_columns": numeric_columns}
 _TEMPLATES.globals["timeline"] = timeline
 
 

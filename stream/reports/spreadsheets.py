@@ -5,7 +5,7 @@ from datetime import date, datetime
 from io import BytesIO, StringIO
 from typing import Any
 
-from xlsxwriter import Workbook
+from xlsxwriter import Workbook  # type: ignore[import-untyped]
 
 from schemas.errors import UsageError
 from stream.cli.querying import spreadsheet_cell

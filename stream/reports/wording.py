@@ -2,9 +2,15 @@
 
 from datetime import datetime
 
+from stream.reports.report import Table
+
 
 def heading(column: str) -> str:
     return column.removeprefix("is_").replace("percent_", "% ").replace("_", " ").capitalize()
+
+
+def numeric_columns(table: Table) -> set[str]:
+    return {key for key in table.columns if any(isinstance(row[key], int | float) for row in table.rows)}
 
 
 def shown(cell: object, column: str = "") -> str:

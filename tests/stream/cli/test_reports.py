@@ -22,8 +22,8 @@ def csv_rows(site, table):
 
 
 def sheet_rows(site, table):
-    sheet = CalamineWorkbook.from_path(site.folder / "out/r.XLSX").get_sheet_by_name(table)
-    _title, _note, columns, *rows = sheet.to_python()
+    book = CalamineWorkbook.from_path(site.folder / "out/r.XLSX")
+    _title, _note, columns, *rows = book.get_sheet_by_name(table, load_merged_cells=False).to_python()
     return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
