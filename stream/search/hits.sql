@@ -18,7 +18,7 @@ WHERE item = ANY (%(items)s);
 
 -- name: newest
 SELECT item FROM state.matching_items(%(feed)s, %(kind)s, %(flagged)s, %(since)s, %(before)s)
-ORDER BY received_at DESC, part, item
+ORDER BY received_at DESC, kind, part, item
 LIMIT %(count)s OFFSET %(skip)s;
 
 -- name: rejected

@@ -29,11 +29,11 @@ class Trial:
 
 
 def try_on_archive(connection: Connection, vector: Vectors, threshold: float | None) -> Trial:
-    """With no threshold, one that the nearest hundredth of the pictures reach."""
+    """With no threshold, one that the nearest hundredth of the pictures reach, and the close runners-up."""
     percent = sample_percent(connection)
     rows = connection.execute(SQL["compare"], [as_text(vector), percent], binary=True).fetchall()
     if threshold is None:
-        nearest_hundredth = rows[len(rows) // 100][2] if rows else 0.25
+        nearest_hundredth = min(rows[len(rows) // 100][2], rows[0][2] - 0.02) if rows else 0.25
         threshold = min(0.999, max(0.001, int(nearest_hundredth * 1000) / 1000))
     matched = len(list(takewhile(lambda row: row[2] >= threshold, rows)))
 

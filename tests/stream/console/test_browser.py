@@ -99,7 +99,7 @@ def test_search_leads_to_an_item_whose_evidence_is_exported(page, system, site):
     expect(page.locator(".results mark")).to_have_text(["rolling"])
     with arriving(page):
         page.get_by_role("link", name="Forum").click()
-    page.get_by_text("Correct", exact=True).click()
+    page.get_by_text("Change", exact=True).click()
     page.evaluate("""() => {
         const [before, mark] = [...document.querySelector("#text").childNodes];
         getSelection().setBaseAndExtent(before, before.data.indexOf("rolling"), mark.firstChild, 7);
