@@ -58,7 +58,7 @@ def _write(shots: Sequence[Example], path: Path, chance: Random) -> list[bool]:
     labels: list[bool] = []
     with av.open(path, "w") as output:
         stream = output.add_stream("libx264", RATE, {"crf": "26", "preset": "veryfast", "threads": "1"})
-        stream.width, stream.height = FRAME
+        stream.codec_context.width, stream.codec_context.height = FRAME
         for shot in shots:
             seconds = [view.image for view in islice(views_of(shot), _LONGEST_SHOT_S)]
             held = 1 if is_video(shot) else chance.randint(2, 5)

@@ -16,7 +16,7 @@ def detect(cascade, *images):
 
 
 def in_a_wide_shot(image, height=150):
-    frame = Image.fromarray(calibration_pixels()[18]).resize((796, 448))
+    frame = Image.fromarray(calibration_pixels()[24]).resize((796, 448))
     frame.paste(image.resize((height, height)), (560, 250))
     return frame
 
