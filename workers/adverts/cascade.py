@@ -32,7 +32,7 @@ class Cascade:
 
     def log_odds(self, pages: Sequence[Picture]) -> Numbers:
         odds = self._clip.log_odds(self._encoders.clip.embed(pages), "advert")
-        candidates = np.flatnonzero(odds >= CANDIDATE)
+        candidates = np.flatnonzero(odds >= CANDIDATE).tolist()
         second = self._siglip.log_odds(self._encoders.siglip.embed([pages[i] for i in candidates]), "advert")
         odds[candidates] += SIGLIP_SHARE * (second - odds[candidates])
         return odds

@@ -41,7 +41,9 @@ class EdgeNetwork:
 
 
 def thumbnail(page: Image) -> Vectors:
-    return np.asarray(page.convert("L").resize((_SIDE, _SIDE), Resampling.BICUBIC), np.float32) / 255
+    return np.asarray(page.convert("L").resize((_SIDE, _SIDE), Resampling.BICUBIC), np.float32) / np.float32(
+        255
+    )
 
 
 def edges(grey: Vectors) -> Vectors:

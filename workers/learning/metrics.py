@@ -71,6 +71,8 @@ def verdict_figures(verdicts: Sequence[Verdict]) -> dict[str, Figure]:
     figures = _resampled(measure, int(owners.max()) + 1)
     for name, (part, whole) in shares.items():
         figures[name] = _widened(figures[name], int(part.sum()), int(whole.sum()))
+    if both_labels:
+        figures["balanced_accuracy"] = _mean_of(figures["recall"], figures["specificity"])
     return figures
 
 
@@ -110,6 +112,14 @@ def _resampled(measure: Callable[[Numbers], Mapping[str, float]], count: int) ->
 def _widened(share: Figure, part: int, whole: int) -> Figure:
     wilson = binomtest(part, whole).proportion_ci(method="wilson")
     return Figure(value=share.value, low=min(share.low, wilson.low), high=max(share.high, wilson.high))
+
+
+def _mean_of(one: Figure, other: Figure) -> Figure:
+    """Of two independent shares, by Newcombe's square-and-add."""
+    value = (one.value + other.value) / 2
+    below = np.hypot(one.value - one.low, other.value - other.low) / 2
+    above = np.hypot(one.high - one.value, other.high - other.value) / 2
+    return Figure(value=value, low=value - below, high=value + above)
 
 
 def _calibration_error(positive: NDArray[np.bool_], scores: Numbers, weights: Numbers) -> float:

@@ -48,11 +48,10 @@ class Fused:
         visual, text = seen.score if seen else None, read.score if read else None
         score = self._fusion.score(visual, text)
         flagged = score >= self.card.threshold
-        cause = (
-            max(filter(None, (read, seen)), key=lambda part: part.score, default=None) if flagged else None
-        )
-        quote = (
-            read.quote if read and flagged and (read is cause or read.score >= self.card.threshold) else None
-        )
-        detail = {"visual": visual, "text": text, "form": cause.form if cause else None, "quote": quote}
+        form = quote = None
+        if flagged and read and read.score >= min(visual or 0, self.card.threshold):
+            quote = read.quote
+        if flagged and (cause := read if (text or 0) >= (visual or 0) else seen):
+            form = cause.form
+        detail = {"visual": visual, "text": text, "form": form, "quote": quote}
         return Detection(task="sexism", score=score, flagged=flagged, model=self.card.id, detail={**detail})

@@ -65,7 +65,7 @@ class Viewer:
     def view(self, pictures: Sequence[Picture]) -> list[PictureVerdict]:
         whole = self._encoders.siglip.embed(pictures)
         views = Views(self._encoders.clip.embed(pictures), whole, whole.copy())
-        suspects = np.flatnonzero(self._heads.margins(views) >= WORTH_A_CLOSER_LOOK)
+        suspects = np.flatnonzero(self._heads.margins(views) >= WORTH_A_CLOSER_LOOK).tolist()
         views.salient[suspects] = embed_salient(self._encoders, [pictures[i] for i in suspects])
         forms = (self._form.logits(whole) + self._form.logits(views.salient)).argmax(axis=1)
         return [

@@ -26,11 +26,13 @@ def answered(data, *where):
 
 def test_colour_magazines_reach_91_percent(eval_data):
     figures = measure(answered(eval_data / "ads/magazine-pages"))["examples"].figures
+    print(figures["balanced_accuracy"])
     assert figures["balanced_accuracy"].value >= 0.91
 
 
 def test_rvl_cdip_pages_left_out_reach_90_percent(eval_data):
     figures = measure(answered(eval_data / "ads/rvl-cdip", "half=left-out"))["examples"].figures
+    print(figures["balanced_accuracy"])
     assert figures["balanced_accuracy"].value >= 0.90
 
 

@@ -37,6 +37,13 @@ def test_no_false_flag_in_a_hundred_is_no_proof_of_none():
     assert "recall" not in figures
 
 
+def test_four_right_answers_are_no_proof_of_balanced_accuracy():
+    answered = [(Example(label=label), [detection(float(label))]) for label in (True, False) * 2]
+    figure = measure(answered)["examples"].figures["balanced_accuracy"]
+    assert (figure.value, figure.high) == (1, 1)
+    assert figure.low < 0.6
+
+
 def test_video_is_measured_by_the_second():
     seconds = [detection(score, start_s=at, end_s=at + 1) for at, score in enumerate([0.1, 0.9, 0.2, 0.1])]
     measured = measure([(Example(label=True, seconds=((1, 4),)), seconds), (Example(label=False), seconds)])
