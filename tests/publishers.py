@@ -8,6 +8,11 @@ from datetime import datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
+from PIL import Image
+
+from stream.demo import drawings
+from tests import samples
+
 
 @dataclass
 class Answer:
@@ -83,12 +88,14 @@ class Channel:
     def publish(self, content, seconds, at: datetime | None = None):
         self._site.pages[f"/{self._name}/{self.number}.ts"] = content
         dated = f"#EXT-X-PROGRAM-DATE-TIME:{at.isoformat(timespec='milliseconds')}\n" if at else ""
+        self._site.pages.pop(f"/{self._name}/{self.number - 2 * self._window}.ts", None)
         entry = (self.number, seconds, f"{dated}#EXTINF:{seconds:.3f},\n{self.number}.ts\n")
         self._listed = [*self._listed, entry][-self._window :]
         self.number += 1
 
-    def restart(self):
-        self.number, self._listed = 0, []
+    def go_on_from(self, number):
+        """As a server that has lost its playlist."""
+        self.number, self._listed = number, []
 
     def _playlist(self, _):
         listed = self._listed
@@ -97,3 +104,15 @@ class Channel:
         target_s = math.ceil(max(seconds for _, seconds, _ in listed))
         head = f"#EXTM3U\n#EXT-X-TARGETDURATION:{target_s}\n#EXT-X-MEDIA-SEQUENCE:{listed[0][0]}\n"
         return head + "".join(text for _, _, text in listed)
+
+
+def drawn_segment(path, smoking, size=(640, 480), rate=5):
+    """A transport stream that shows a drawn cigarette in each second for which `smoking` is true."""
+    pictures = []
+    for second, smokes in enumerate(smoking):
+        scene = Image.new("RGB", size, "#2b2622" if smokes else "#8fcdf2")
+        subject = (drawings.cigarette if smokes else drawings.sailing_boat)(second).resize((size[1], size[1]))
+        scene.paste(subject, ((size[0] - size[1]) // 2, 0), subject)
+        pictures.append(scene)
+    fast = {"preset": "veryfast"}
+    return samples.write_video(path, pictures, rate=rate, keyframe_every=2 * rate, encoder=fast).read_bytes()

@@ -7,6 +7,8 @@ from stream.kafka.topics import progress
 from stream.outages import patiently
 from stream.system import System
 
+REMEDY = "`mediawatch retry --pending` sends accepted items again; outside producers must resend theirs"
+
 log = logging.getLogger(__name__)
 
 
@@ -20,7 +22,7 @@ def _report(system: System) -> None:
         Case(
             f"{each.topic}[{each.partition}]@{each.done}",
             f"Kafka deleted {each.lost:,} unread messages of {each.topic}[{each.partition}]. "
-            "`mediawatch retry --pending` sends accepted items again; outside producers must resend theirs",
+            + ("Frames are never kept" if each.topic.endswith(".webcam") else REMEDY),
         )
         for each in progress(system.broker, system.settings)
         if each.lost

@@ -67,7 +67,7 @@ async def _serve(system: System, analysts: dict[Lane, Analyst]) -> None:
     ]
     duties = [asyncio.create_task(duty) for duty in (_sweep_outbox(system), *map(_run_app, apps))]
     for duty in duties:
-        duty.add_done_callback(lambda done: done.cancelled() or endings.put_nowait(_failure(done)))
+        duty.add_done_callback(lambda done: None if done.cancelled() else endings.put_nowait(_failure(done)))
     failure = await endings.get()
     # Faust, or a batch that waits for Postgres, may never stop. Dying of the alarm loses nothing.
     signal.alarm(SHUTDOWN_SECONDS)

@@ -43,9 +43,7 @@ def retry(
         if wait and rerun.attempts:
             with progress_bars("Scoring") as (show,):
                 rejected = wait_for(system, rerun, show)
-            print(
-                f"{len(rerun.attempts) - rejected:,} scored, {rejected:,} rejected; audit.items has the reasons."
-            )
+            print(f"{len(rerun.attempts) - rejected:,} scored, {rejected:,} rejected (see audit.items).")
     raise Exit(SOME_REJECTED if rejected or rerun.skipped else 0)
 
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
@@ -78,9 +79,7 @@ async def send_file(
     reading = _reading(upload)
     # The file is on disk twice while it is copied into the media store.
     _require_room(system, 2 * int(request.headers.get("content-length", 0)))
-    spool = system.settings.home / "spool"
-    spool.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=spool, prefix="upload-") as folder:
+    with tempfile.TemporaryDirectory(dir=_spool(system.settings.home)) as folder:
         path = Path(folder, upload.file_name)
         with path.open("wb") as file:
             await _receive(system, request, file)
@@ -106,6 +105,15 @@ def describe(_: Anyone) -> dict[str, Any]:
     post = SentPost.model_json_schema(ref_template="#/components/schemas/{model}")
     description["components"]["schemas"] |= post.pop("$defs") | {"SentPost": post}
     return description
+
+
+@cache
+def _spool(home: Path) -> Path:
+    """One console serves a home, so what lies here at its first upload was left by a killed one."""
+    folder = home / "spool" / "uploads"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
 
 
 def _require_room(system: System, needed_bytes: int = 0) -> None:

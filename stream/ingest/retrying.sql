@@ -6,16 +6,19 @@ WHERE item = ANY (%b) AND jsonb_typeof(message) = 'object'
     AND NOT EXISTS (SELECT FROM record.erasures WHERE erasures.item = contents.item);
 
 -- name: rejected
--- Also videos of which only some minutes were rejected.
+-- Also videos of which only some minutes were rejected. Nothing is kept of a webcam's frames.
 SELECT DISTINCT item, received_at
 FROM record.current_analyses JOIN record.items USING (item)
-WHERE reason IS NOT NULL AND (%(feed)s::text IS NULL OR feed = %(feed)s)
+WHERE reason IS NOT NULL AND kind <> 'webcam' AND (%(feed)s::text IS NULL OR feed = %(feed)s)
     AND NOT EXISTS (SELECT FROM state.pending WHERE pending.item = items.item)
     AND NOT EXISTS (SELECT FROM record.erasures WHERE erasures.item = items.item AND scope = 'all')
 ORDER BY received_at;
 
 -- name: pending
-SELECT item, received_at FROM state.pending WHERE %(feed)s::text IS NULL OR feed = %(feed)s ORDER BY received_at;
+SELECT item, pending.received_at
+FROM state.pending JOIN record.items USING (item, feed)
+WHERE kind <> 'webcam' AND (%(feed)s::text IS NULL OR feed = %(feed)s)
+ORDER BY received_at;
 
 -- name: ended
 -- An item that is erased meanwhile gets no further outcome.

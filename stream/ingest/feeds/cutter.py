@@ -22,7 +22,8 @@ STALL_S = 15
 LIST = "segments.csv"
 
 _COMPLAINT = re.compile(r"\[(?:error|fatal)\] (.+)")
-_KNOWN_LENGTH = re.compile(r"\[info\] +Duration: \d")
+# Live RTMP states a length of zero.
+_KNOWN_LENGTH = re.compile(r"\[info\] +Duration: (?!00:00:00\.00)\d")
 
 
 class Cutter:
@@ -34,7 +35,6 @@ class Cutter:
 
     def read(self, marks: Marks) -> Generator[Haul, None, None]:
         spool = self._feed.spool
-        shutil.rmtree(spool, ignore_errors=True)
         spool.mkdir(mode=0o700, parents=True)
         (spool / LIST).touch()
         with Child(self._command(), spool).start() as process:
@@ -100,7 +100,7 @@ class Cutter:
         if expected and skipped_s and skipped_s > 0.5:
             expected += timedelta(seconds=skipped_s)
         at = settle(expected, told, MOST_AHEAD_S, late_s=0 if skipped_s is None else MOST_AHEAD_S)
-        media = self._feed.bench.shelf.put(file)
+        media = self._feed.media.put(file)
         file.unlink()
         return air(self._feed, marks, media, at if seconds else expected or at, seconds)
 
@@ -116,12 +116,14 @@ class _Log(threading.Thread):
         self.start()
 
     def run(self) -> None:
+        is_guessing = False
         for line in self._lines:
             if found := _COMPLAINT.search(line):
                 self.complaint = f"ffmpeg: {without_secrets(found[1], self._address)[:200]}"
             elif " for writing" in line:
                 self.complaint = ""
-            self.is_recording |= bool(_KNOWN_LENGTH.search(line))
+            is_guessing |= "Estimating duration" in line
+            self.is_recording |= not is_guessing and bool(_KNOWN_LENGTH.search(line))
 
 
 def without_secrets(text: str, address: str) -> str:

@@ -11,8 +11,10 @@ from pathlib import Path, PurePosixPath
 from pydantic import ValidationError
 
 from schemas.errors import UnreadableError, UsageError
+from schemas.limits import MAX_FILE_BYTES
 from schemas.messages import Origin
 from schemas.values import explain, storable
+from stream.audit.disk import lack_of_room
 from stream.ingest.feeds.names import NamePattern
 from stream.ingest.feeds.source import Feed, FeedError, Haul, Marks
 from stream.ingest.files import Reading, read_file
@@ -23,6 +25,7 @@ from workers.analysis.jobs import Rejection
 from workers.media.posts import Columns
 
 PARTIAL = (".part", ".partial", ".filepart", ".crdownload", ".download", ".opdownload", ".tmp", ".temp", "~")
+VOLUME_LITTER = {"lost+found", "System Volume Information", "$RECYCLE.BIN", "@eaDir", "#recycle", "#snapshot"}
 SLOWEST_BYTES_PER_S = 2**20
 EMPTY_PATIENCE = 6
 """Scanners and browsers make an empty file long before they fill it, so it settles this much longer."""
@@ -61,22 +64,24 @@ class Folder:
 
     def read(self, marks: Marks) -> Generator[Haul, None, None]:
         while True:
-            began, faults = time.monotonic(), list[OSError]()
+            began, faults = time.monotonic(), list[str]()
             files = dict(self._look(faults))
             look_s = time.monotonic() - began
             for path in self._whole(files, marks):
                 yield from self._take(path, files[path], faults)
             if faults:
-                raise FeedError(f"{faults[0].filename}: {faults[0].strerror}")
+                raise FeedError(faults[0])
             # A share that is not mounted looks empty, and its files should not all be read again.
             gone = marks.keys() - {file.mark for file in files.values()} if files else ()
             # A large folder is looked at less often, so that looking takes little of the time.
             yield Haul(marks=dict.fromkeys(gone), rest_s=self._feed.settings.every_s or max(2, 50 * look_s))
 
-    def _look(self, faults: list[OSError]) -> Iterator[tuple[Path, _Sighting]]:
+    def _look(self, faults: list[str]) -> Iterator[tuple[Path, _Sighting]]:
         home = self._feed.bench.settings.home
         own = (home, self._feed.bench.settings.media or home)
-        for folder, folders, names in os.walk(self._root, onerror=faults.append):
+        for folder, folders, names in os.walk(
+            self._root, onerror=lambda error: faults.append(_named(error.filename, error))
+        ):
             folders[:] = sorted(name for name in filter(_is_meant, folders) if Path(folder, name) not in own)
             for path in (Path(folder, name) for name in sorted(filter(_is_meant, names))):
                 with suppress(FileNotFoundError):
@@ -104,7 +109,10 @@ class Folder:
         written = _open_for_writing() if settled else set()
         return [path for path in settled if os.path.realpath(path) not in written]
 
-    def _take(self, path: Path, file: _Sighting, faults: list[OSError]) -> Iterator[Haul]:
+    def _take(self, path: Path, file: _Sighting, faults: list[str]) -> Iterator[Haul]:
+        if file.size <= MAX_FILE_BYTES and (why := lack_of_room(self._feed.bench.settings, file.size)):
+            faults.append(f"{path} does not fit: {why}")
+            return
         yield Haul(heard=not faults, busy_s=file.size / SLOWEST_BYTES_PER_S)
         try:
             if self._sight(path) != file:
@@ -114,7 +122,7 @@ class Folder:
         except FileNotFoundError:
             return
         except OSError as error:  # The file stays unread, and holds up no other.
-            faults.append(OSError(error.errno, error.strerror, str(path)))
+            faults.append(_named(path, error))
             return
         yield Haul(marks={file.mark: file.version}, heard=not faults)
 
@@ -145,7 +153,11 @@ class Folder:
 
 
 def _is_meant(name: str) -> bool:
-    return not is_hidden(name) and not name.lower().endswith(PARTIAL)
+    return not (is_hidden(name) or name in VOLUME_LITTER or name.lower().endswith(PARTIAL))
+
+
+def _named(path: Path | str, error: OSError) -> str:
+    return f"{path}: {error.strerror}"
 
 
 def _open_for_writing() -> set[str]:

@@ -83,7 +83,7 @@ class Hls:
                 continue
             self._strikes.clear()
             del fetched[entry.resources[-1]]
-            media = self._feed.bench.shelf.copy(io.BytesIO(content))
+            media = self._feed.media.copy(io.BytesIO(content))
             middle = (entry.at + timedelta(seconds=entry.seconds / 2)).isoformat() if entry.at else ""
             at = _air_time(slot, playlist.target_s, marks)
             yield air(
@@ -136,7 +136,8 @@ def _fetch(web: Web, resource: Resource, fetched: dict[Resource, bytes]) -> byte
         headers = {"Range": f"bytes={span.start}-{span.stop - 1}"} if span else {}
         reply = web.get(resource.url, MAX_SEGMENT_BYTES, headers=headers)
         body = reply.body[span.start : span.stop] if span and reply.status != 206 else reply.body
-        if resource.key:
+        # A header is encrypted only if its tag follows the key's, which the parser does not tell.
+        if resource.key and body[4:8] != b"ftyp":
             body = _decrypt(body, _fetch(web, resource.key, fetched), resource.iv)
         fetched[resource] = body
     return fetched[resource]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import httpx
@@ -85,7 +85,7 @@ def _variants(parsed: Any, url: httpx.URL) -> list[Variant]:
 
 
 def _entries(parsed: Any, url: httpx.URL, dated: bool) -> Iterator[Entry]:
-    span = None
+    span, at = None, None
     # A low-latency playlist ends in a segment that is still being made, and has no address yet.
     for segment in (segment for segment in parsed.segments if segment.uri):
         if not 0 <= segment.duration <= _LONGEST_SEGMENT_S:
@@ -94,11 +94,12 @@ def _entries(parsed: Any, url: httpx.URL, dated: bool) -> Iterator[Entry]:
         key, iv = _key(segment, url)
         resources = [Resource(url, segment.uri, span, key, iv)]
         if header := segment.init_section:
-            resources.insert(0, Resource(url, header.uri, _span(header.byterange, 0)))
-        at = segment.current_program_date_time if dated else None
+            resources.insert(0, Resource(url, header.uri, _span(header.byterange, 0), key, iv))
         # A date without a zone could be any of 24 hours, so it counts as none.
-        at = at.astimezone(UTC) if at and at.tzinfo else None
+        if dated and (stated := segment.program_date_time) and stated.tzinfo:
+            at = stated.astimezone(UTC)
         yield Entry(segment.media_sequence, segment.duration, at, () if segment.gap_tag else tuple(resources))
+        at = at and at + timedelta(seconds=segment.duration)
 
 
 def _span(byterange: str | None, follows: int) -> range | None:

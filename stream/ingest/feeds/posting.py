@@ -85,7 +85,7 @@ class PostReader:
             kind = self._feed.bench.analyst.sniff(Path(draft.name))
             if isinstance(kind, Rejection) or kind == "post":
                 raise RefusedError("it is not a picture or video in a known format")
-            return kind, self._feed.bench.shelf.put(Path(draft.name))
+            return kind, self._feed.media.put(Path(draft.name))
 
 
 def _name(text: str | None) -> str | None:

@@ -60,7 +60,7 @@ def _feeds(system: System, stack: ExitStack) -> Iterator[Feed]:
             if source not in benches:
                 analyst = stack.enter_context(closing(Analyst(system.settings.models)))
                 benches[source] = Workbench(system.settings, system.identifier, system.media, analyst)
-            yield Feed(name, settings, benches[source])
+            yield Feed(name, settings, benches[source], system.media)
 
 
 def _source(feed: Feed) -> Source:

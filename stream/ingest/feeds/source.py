@@ -9,6 +9,7 @@ from typing import Protocol
 
 from schemas.feeds import FeedSettings
 from schemas.messages import Origin
+from stream.store.media import MediaStore
 from stream.workbench import Arrival, Workbench
 
 Marks = Mapping[str, str]
@@ -61,6 +62,7 @@ class Feed:
     name: str
     settings: FeedSettings
     bench: Workbench
+    media: MediaStore
 
     @property
     def origin(self) -> Origin:

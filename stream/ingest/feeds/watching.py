@@ -2,6 +2,7 @@
 
 import logging
 import random
+import shutil
 import threading
 import traceback
 from contextlib import closing, suppress
@@ -70,6 +71,7 @@ class Watch:
                     transaction, query, source=self._feed.settings.source, seconds=self._source.patience_s
                 )
             marks = dict(self._ask(transaction, "marks"))
+        shutil.rmtree(self._feed.spool, ignore_errors=True)  # What a killed process left.
         with closing(self._source.read(marks)) as hauls:
             for haul in hauls:
                 if not (self._keep(haul, marks) and self._rest(haul)):
@@ -113,7 +115,7 @@ class Watch:
     def _rest(self, haul: Haul) -> bool:
         """False if the source must stop. Behind slow agents it only waits, and ffmpeg goes on recording."""
         stopped = self._shift.stopped
-        while haul.arrivals and patiently(self._is_backed_up, seconds=None):
+        while len(haul.arrivals) > 0 and patiently(self._is_backed_up, seconds=None):
             if stopped.wait(PAUSE_S) or self._lacks_room():
                 return False
         return not (stopped.wait(max(0, haul.rest_s)) or self._lacks_room())

@@ -30,7 +30,7 @@ def test_a_file_is_on_record_when_the_answer_comes_and_counts_once(site, system)
         for each in first.json()["items"]
     ]
     assert {json.loads(value)["page"] for value in site.topic("scans")} == {1, 2}
-    assert not list((site.settings.home / "spool").iterdir())
+    assert not list((site.settings.home / "spool/uploads").iterdir())
 
     table = client.post("/api/files?name=a.csv&text_column=body", content="id,body\n1,Hi\n2,Ho\n").json()
     assert [(each["kind"], each["part"]) for each in table["items"]] == [("post", 1), ("post", 2)]

@@ -52,7 +52,7 @@ class Follower:
         return [arrival.item.message for arrival in self.look()]
 
     def content(self, media):
-        return self.feed.bench.shelf.path(media).read_bytes()
+        return self.feed.media.path(media).read_bytes()
 
     def close(self):
         if self._steps:
@@ -73,7 +73,7 @@ def follow(analyst, tmp_path):
     bench = Workbench(Settings(home=home), Identifier(b"key"), store, analyst)
     with ExitStack() as stack:
         yield lambda **settings: stack.enter_context(
-            closing(Follower(Feed("feed", FeedSettings(**settings), bench)))
+            closing(Follower(Feed("feed", FeedSettings(**settings), bench, store)))
         )
 
 

@@ -101,6 +101,18 @@ def test_a_missing_folder_is_an_error_and_forgets_nothing(follow, inbox):
     assert follower.look() == []
 
 
+def test_a_file_that_would_fill_the_disk_waits_and_holds_up_no_other(follow, inbox, monkeypatch):
+    (inbox / "a.txt").write_text("long " * 100)
+    (inbox / "b.txt").write_text("short")
+    monkeypatch.setattr(folder_module, "lack_of_room", lambda _, size: "no room" if size > 99 else None)
+    follower = follow(folder=inbox, settle_s=0)
+    with pytest.raises(FeedError, match="does not fit"):
+        follower.look()
+    assert names(arrival for haul in follower.hauls for arrival in haul.arrivals) == ["b.txt"]
+    monkeypatch.undo()
+    assert names(follower.look()) == ["a.txt"]
+
+
 def test_the_home_inside_the_folder_is_not_read(follow, tmp_path):
     assert follow(folder=tmp_path, settle_s=0).look() == []
 

@@ -84,13 +84,13 @@ def test_a_stall_shows_as_missed_though_the_numbers_go_on(follow, web, clips):
 @pytest.mark.parametrize("dated", [True, False])
 def test_a_server_that_counts_from_zero_again_is_followed(follow, web, clips, dated):
     channel = Channel(web)
-    channel.number = 500
+    channel.go_on_from(500)
     follower = follow(video=channel.url)
     channel.publish(clips[0], 2, after(0) if dated else None)
     follower.look()
     if not dated:
         follower.marks["aired_until"] = (datetime.now(UTC) - timedelta(minutes=1)).isoformat()
-    channel.restart()
+    channel.go_on_from(0)
     channel.publish(clips[1], 2, after(60) if dated else None)
     assert [follower.content(each.media) for each in follower.messages()] == [clips[1]]
     assert len(missed(follower)) == 1
@@ -187,3 +187,11 @@ def test_a_playlist_that_cannot_be_played_names_its_fault(follow, web, playlist,
     web.pages["/a.m3u8"] = playlist
     with pytest.raises(FeedError, match=fault):
         follow(video=f"{web.url}/a.m3u8").look()
+
+
+def test_a_low_latency_playlist_gives_its_whole_segments_at_their_times(follow, web, clips):
+    parts = '#EXT-X-PART:DURATION=1,URI="a.ts"\n#EXT-X-PART:DURATION=1,URI="b.ts"\n'
+    whole = "".join(f"{parts}#EXTINF:2,\n{n}.ts\n" for n in range(2))
+    playlist = f"#EXTM3U\n#EXT-X-PROGRAM-DATE-TIME:{ON_AIR.isoformat()}\n{whole}{parts}"
+    web.pages = {"/a.m3u8": playlist, "/0.ts": clips[0], "/1.ts": clips[1]}
+    assert [each.at for each in follow(video=f"{web.url}/a.m3u8").messages()] == [after(0), after(2)]
