@@ -42,7 +42,7 @@ def check_password(database: Database, name: str, password: str, address: str) -
         return None
     with database.connection() as transaction:
         transaction.execute(SQL["forgive"], attempt)
-    return account
+    return str(account)
 
 
 def begin(transaction: Connection, account: str, life: timedelta) -> str:

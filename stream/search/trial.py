@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import takewhile
+from uuid import UUID
 
 from psycopg import Connection
 
@@ -39,7 +40,9 @@ def try_on_archive(connection: Connection, vector: Vectors, threshold: float | N
 
     def hits(start: int, stop: int) -> list[Hit]:
         chosen = rows[start:stop]
-        items = dict(connection.execute(SQL["items"], [[row[0] for row in chosen]]).fetchall())
+        items: dict[int, UUID] = dict(
+            connection.execute(SQL["items"], [[row[0] for row in chosen]]).fetchall()
+        )
         return describe(connection, [Match(items[analysis], *rest) for analysis, *rest in chosen])
 
     return Trial(

@@ -39,6 +39,8 @@ class Facts:
     received_at: datetime
     text: str
     erased: bool
+    expired: bool
+    """Retention has deleted its files, and left its text."""
     flags: list[str]
     """The tasks whose flags stand."""
 

@@ -1,10 +1,10 @@
 -- name: facts
 SELECT item, feed, kind, status, reason, source, part, title, source_id, author, coalesce(meta, '{}') AS meta,
-    coalesce(media, '{}') AS media, post, duration_s, aired_at, received_at,
+    CASE WHEN scopes = '{}' THEN coalesce(media, '{}') ELSE '{}' END AS media, post, duration_s, aired_at, received_at,
     coalesce((SELECT text FROM audit.texts WHERE item = items.item LIMIT 1), '') AS text,
-    meta IS NULL AS erased,
+    'all' = ANY (scopes) AS erased, 'media' = ANY (scopes) AS expired,
     ARRAY(SELECT task FROM state.flags WHERE item = items.item AND stands ORDER BY task) AS flags
-FROM audit.items
+FROM audit.items, LATERAL (SELECT ARRAY(SELECT scope FROM record.erasures WHERE item = items.item)) AS gone (scopes)
 WHERE item = %(item)s;
 
 -- name: verdicts

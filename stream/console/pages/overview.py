@@ -14,7 +14,6 @@ from stream.console.rendering import render
 from stream.console.review.queue import waiting
 from stream.console.trends import PERIODS, PeriodName, trends
 from stream.console.workshop import TheWorkshop
-from stream.kafka.topics import LANES
 from stream.store.presence import running_agents
 from stream.store.queries import queries_beside
 from stream.store.status import feed_counts
@@ -54,14 +53,8 @@ def overview(
         health=health,
         to_review=to_review,
         agents={kind: kind in agents for kind in get_args(Kind)},
-        lag=_by_kind(workshop.lag(), system.settings.topic_prefix),
+        lag=workshop.lag.read(),
         trends=flags,
         periods=PERIODS,
         period=period,
     )
-
-
-def _by_kind(lag: dict[str, int] | str, prefix: str) -> Counter[Kind] | str:
-    if isinstance(lag, str):
-        return lag
-    return sum((Counter({lane.kind: lag[f"{prefix}.{lane.name}"]}) for lane in LANES), Counter())

@@ -23,13 +23,18 @@ class Avoid:
 
 
 def likeliest(connection: Connection, scope: Scope, avoid: Avoid) -> Question | None:
-    asked = vars(scope) | {"items": list(avoid.items), "detections": list(avoid.detections)}
+    passed_over = list(avoid.detections)
+    asked = vars(scope) | {"items": avoid.items, "detections": passed_over}
     while row := connection.execute(SQL["likeliest"], asked).fetchone():
-        question = _around(connection, *row)
-        if not set(question.items) & set(avoid.items):
+        *flag, files_are_gone = row
+        if files_are_gone:
+            connection.execute(SQL["retire"])
+            continue
+        question = _around(connection, *flag)
+        if question.parts and not set(question.items) & set(avoid.items):
             return question
-        # The incident runs into a segment that another reviewer has.
-        asked["detections"] += question.detections
+        # The incident runs into a segment that another reviewer has, or it was answered this moment.
+        passed_over += question.detections
     return None
 
 

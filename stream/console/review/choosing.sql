@@ -1,5 +1,6 @@
 -- name: likeliest
-SELECT detection, task, feed, score
+SELECT detection, task, feed, score,
+    task <> 'tobacco_term' AND (SELECT true FROM record.erasures WHERE item = flags.item LIMIT 1)
 FROM state.flags, LATERAL (
     SELECT detection, score FROM record.reviewed_detections
     WHERE item = flags.item AND task = flags.task AND flagged AND reviewed IS NULL
@@ -11,6 +12,11 @@ WHERE waiting IS NOT NULL AND item <> ALL (%(items)s::uuid[])
     AND (%(task)s::text IS NULL OR task = %(task)s) AND (%(feed)s::text IS NULL OR feed = %(feed)s)
 ORDER BY waiting DESC
 LIMIT 1;
+
+-- name: retire
+-- Nobody can judge a picture that retention has deleted.
+UPDATE state.flags SET waiting = NULL
+WHERE waiting IS NOT NULL AND task <> 'tobacco_term' AND item IN (SELECT item FROM record.erasures);
 
 -- name: parts
 -- One row for each unbroken stretch of each item. Seconds of other tasks than smoking join within their minute.
@@ -42,8 +48,8 @@ FROM (
     ORDER BY item
     LIMIT 300
 ) AS drawn, LATERAL (
-    SELECT analysis, models FROM record.current_analyses JOIN record.contents USING (item)
-    WHERE item = drawn.item AND reason IS NULL
+    SELECT analysis, models FROM record.current_analyses
+    WHERE item = drawn.item AND reason IS NULL AND NOT EXISTS (SELECT FROM record.erasures WHERE item = drawn.item)
     ORDER BY random()
     LIMIT 1
 ) AS piece, LATERAL (

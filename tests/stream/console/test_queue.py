@@ -125,3 +125,12 @@ def test_an_erased_item_leaves_the_queue(system):
     with system.database.connection() as transaction:
         erase_items(transaction, [item], by="ada")
     assert ask(system) is None
+
+
+def test_a_page_whose_file_has_expired_is_asked_about_only_for_its_text(system):
+    item = holdings.page(system, text="a cigar", terms=["cigar"], scores={"advert": 0.99})
+    with system.database.connection() as transaction:
+        erase_items(transaction, [item], by="retention", cause="retention", scope="media")
+    assert ask(system).task == "tobacco_term"
+    with system.database.connection() as connection:
+        assert [each.task for each in queue.waiting(connection)] == ["tobacco_term"]
