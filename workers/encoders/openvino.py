@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
 
 _NVIDIA_DRIVERS = (Path("/dev/nvidiactl"), Path("/dev/dxg"))  # Linux, and Linux under Windows
+_ISA_CAP = "ONEDNN_MAX_CPU_ISA"
 _BEFORE_VNNI = ("SSE41", "AVX", "AVX2", "AVX512_CORE")
 
 
@@ -43,8 +44,8 @@ def resolve_backend(settings: ModelSettings) -> Literal["openvino", "torch"]:
 
 def weight_bits() -> Literal[7, 8]:
     """How wide weights may be here. Without VNNI, x86 adds in 16 bits, which 8-bit weights overflow."""
-    flags = Path("/proc/cpuinfo").read_text()
-    capped = os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper() in _BEFORE_VNNI
+    flags = _cpu_flags()
+    capped = os.environ.get(_ISA_CAP, "").upper() in _BEFORE_VNNI
     return 7 if "sse2" in flags and (capped or "vnni" not in flags) else 8
 
 
@@ -87,12 +88,23 @@ def load_int8(
     name: str, recipe: JsonValue, build: Callable[[], "Model"], settings: ModelSettings
 ) -> "CompiledModel":
     """Compile the model that `recipe` describes. Only the first process ever to ask calls `build`."""
+    from openvino import save_model
+
+    def save(partial: Path) -> None:
+        print(f"Building the int8 model {name}. This happens once.", file=sys.stderr)
+        with redirect_stdout(sys.stderr):  # NNCF draws its progress on standard output
+            save_model(build(), partial / "model.xml", compress_to_fp16=False)
+
+    identity = _short_hash([recipe, weight_bits(), version("openvino"), version("nncf")])
+    folder = cache_folder() / "int8" / f"{name}-{identity}"
+    _make_once(folder, save)
+    return _compile(folder / "model.xml", settings)
+
+
+def _compile(path: Path, settings: ModelSettings) -> "CompiledModel":
+    """Keeps the compiled form too, which loads several times faster, unless the cache is read-only."""
     from openvino import Core
 
-    identity = json.dumps([recipe, weight_bits(), version("openvino"), version("nncf")], sort_keys=True)
-    folder = cache_folder() / "int8" / f"{name}-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
-    if not folder.exists():
-        _build_once(name, folder, build)
     options = {
         "INFERENCE_NUM_THREADS": settings.threads or 0,
         "ENABLE_HYPER_THREADING": True,
@@ -100,23 +112,40 @@ def load_int8(
         "INFERENCE_PRECISION_HINT": "f32",  # for what is not int8; the default differs between CPUs
         "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0,
     }
-    return Core().compile_model(folder / "model.xml", "CPU", options)
+
+    def compile_with(cache: Path | str) -> "CompiledModel":
+        return Core().compile_model(path, "CPU", options | {"CACHE_DIR": str(cache)})
+
+    # OpenVINO's own writes are not atomic, so whatever would make it write again gets a new folder.
+    identity = [str(path), path.stat().st_mtime, os.getuid(), _cpu_flags(), os.environ.get(_ISA_CAP)]
+    compiled = path.with_name(f"compiled-{_short_hash(identity)}")
+    if os.access(path.parent, os.W_OK):
+        _make_once(compiled, compile_with)
+    return compile_with(compiled if compiled.exists() else "")
 
 
-def _build_once(name: str, folder: Path, build: Callable[[], "Model"]) -> None:
-    from openvino import save_model
-
+def _make_once(folder: Path, fill: Callable[[Path], object]) -> None:
+    """The folder appears whole or not at all, however many processes ask and whenever they die."""
+    if folder.exists():
+        return
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         if folder.exists():
             return
-        print(f"Building the int8 model {name}. This happens once.", file=sys.stderr)
-        with redirect_stdout(sys.stderr):  # NNCF draws its progress on standard output
-            model = build()
         partial = folder.with_suffix(".partial")
         shutil.rmtree(partial, ignore_errors=True)
-        save_model(model, partial / "model.xml", compress_to_fp16=False)
+        partial.mkdir()
+        fill(partial)
         for path in partial.iterdir():
             with path.open("rb") as file:
                 os.fsync(file.fileno())
         partial.rename(folder)
+
+
+def _short_hash(identity: object) -> str:
+    return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _cpu_flags() -> str:
+    with Path("/proc/cpuinfo").open() as lines:
+        return next((line for line in lines if line.startswith(("flags", "Features"))), "")

@@ -36,8 +36,9 @@ class Pooling:
         attention = np.exp(logits - logits.max(axis=0))
         kept = 1 - np.eye(len(patches) + 1, len(patches), -1, np.float32)
         kept[:, [row * GRID + column for row, column in _REGISTERS]] = 1
-        pooled = np.tensordot(kept, attention * values, 1) / np.tensordot(kept, attention, 1)
-        return self._finish(self._linear("proj", pooled.reshape(len(kept), -1)))
+        sums: Vectors = np.tensordot(kept, attention * values, 1)
+        totals: Vectors = np.tensordot(kept, attention, 1)
+        return self._finish(self._linear("proj", (sums / totals).reshape(len(kept), -1)))
 
     def _finish(self, pooled: Vectors) -> Vectors:
         normal = (pooled - pooled.mean(axis=1, keepdims=True)) / (pooled.std(axis=1, keepdims=True) + 1e-6)

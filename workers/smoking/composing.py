@@ -64,7 +64,7 @@ def _write(shots: Sequence[Example], path: Path, chance: Random) -> list[bool]:
             held = 1 if is_video(shot) else chance.randint(2, 5)
             for image in seconds:
                 for frame in _zooming(_framed(image), held * RATE):
-                    output.mux(stream.encode(av.VideoFrame.from_image(frame)))  # type: ignore[no-untyped-call]
+                    output.mux(stream.encode(av.VideoFrame.from_image(frame)))
                 labels += [bool(shot.label)] * held
         output.mux(stream.encode(None))
     return labels

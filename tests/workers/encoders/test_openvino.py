@@ -1,5 +1,6 @@
 import os
 import platform
+import shutil
 import subprocess
 import sys
 import time
@@ -69,6 +70,15 @@ def test_a_build_that_was_cut_short_is_made_again(builds, tmp_path):
     model.parent.rename(model.parent.with_suffix(".partial"))
     assert load_negation(builds) == [-2]
     assert len(builds) == 2
+
+
+def test_a_read_only_cache_still_serves(builds, tmp_path, monkeypatch):
+    load_negation(builds)
+    (compiled,) = tmp_path.glob("int8/*/compiled-*/")
+    shutil.rmtree(compiled)
+    monkeypatch.setattr(os, "access", lambda *_: False)  # root may write whatever the mode says
+    assert load_negation(builds) == [-2]
+    assert not compiled.exists()
 
 
 def test_telemetry_is_off_whatever_the_environment_says():
