@@ -39,7 +39,8 @@ INSERT INTO record.detections (analysis, task, score, flagged, start_s, end_s, m
 SELECT analysis, 'smoking', CASE WHEN flagged THEN 0.6 + 0.4 * random() ELSE 0.2 * random() END, flagged,
     second, second + 1, 'smoking-generated', CASE WHEN flagged THEN '{"product": "cigarette"}' ELSE '{}' END::jsonb
 FROM unnest(%(analyses)s::bigint[]) AS analysis, generate_series(0, %(step)s::integer - 1) AS second,
-LATERAL (SELECT hashint8(analysis) %% 100 = 0 AND second < 6) AS drawn (flagged);
+LATERAL (SELECT hashint8(analysis) %% 100 = 0 AND second < 6) AS drawn (flagged)
+ORDER BY analysis, second;
 
 -- name: scan
 INSERT INTO record.detections (analysis, task, score, flagged, model, detail)
@@ -51,7 +52,8 @@ SELECT analysis, task, score, score >= 0.5, task || '-generated', CASE task
 FROM (
     SELECT analysis, task, random() ^ power AS score
     FROM unnest(%(analyses)s::bigint[]) AS analysis, (VALUES ('advert', 1.5), ('sexism', 30)) AS tasks (task, power)
-) AS drawn;
+) AS drawn
+ORDER BY analysis;
 
 -- name: post
 INSERT INTO record.detections (analysis, task, score, flagged, model, detail)

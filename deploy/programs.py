@@ -38,6 +38,11 @@ def install_java() -> Path:
     return _install("java", _add_packages)
 
 
+def install_seaweedfs() -> Path:
+    """The program of the S3 server that tests use."""
+    return _install("seaweedfs", _add_packages) / "bin/weed"
+
+
 def install_kafka() -> KafkaPrograms:
     return KafkaPrograms(install_java() / "lib/jvm/bin/java", _install("kafka", _add_jars))
 

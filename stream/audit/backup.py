@@ -30,7 +30,7 @@ SQL = queries_beside(__file__)
 
 DUMP = "database.dump"
 _ROOM_FOR_INDEXES = "--maintenance_work_mem=512MB"
-_LEFT_OUT = {"postgres", "kafka", "spool", "media"}
+_LEFT_OUT = {"postgres", "kafka", "spool", "copies", "media"}
 
 
 def back_up(settings: Settings, path: Path) -> None:

@@ -1,6 +1,5 @@
 """Write an evidence bundle: one zip that proves itself with no services."""
 
-import hashlib
 import io
 import json
 import re
@@ -29,7 +28,7 @@ from stream.audit.verification import row_faults
 from stream.evidence import sight_of
 from stream.store.archive import Archive
 from stream.store.database import one_snapshot
-from stream.store.media import NOT_STORED
+from stream.store.media import NOT_STORED, copy_hashing
 from stream.store.queries import queries_beside
 
 SQL = queries_beside(__file__)
@@ -38,7 +37,7 @@ _PLAYABLE = re.compile("video/|image/(?!svg)|application/pdf")
 
 
 def write_bundle(archive: Archive, subject: UUID | int, file: IO[bytes]) -> None:
-    """`subject` is an item, or the id of an incident. It refuses to vouch for rows or files that were changed."""
+    """`subject` is an item, or the id of an incident. It refuses rows and files that were changed."""
     seal(archive)
     with one_snapshot(archive.database) as snapshot:
         items, incident = _find(snapshot, subject)
@@ -78,16 +77,12 @@ class _Bundle:
     def add(self, name: str, content: bytes) -> None:
         self.copy(name, io.BytesIO(content))
 
-    def copy(self, name: str, source: IO[bytes], head: bytes = b"") -> Member:
+    def copy(self, name: str, source: IO[bytes]) -> Member:
         info = ZipInfo(name, self.made_at.timetuple()[:6])
         info.compress_type = ZIP_STORED if "/" in name else ZIP_DEFLATED  # Media is compressed already.
-        digest, block = hashlib.sha256(), head or source.read(2**20)
         with self.zip_file.open(info, "w", force_zip64=True) as member:
-            while block:
-                digest.update(block)
-                member.write(block)
-                block = source.read(2**20)
-        self.members[name] = Member(sha256=digest.hexdigest(), size=info.file_size)
+            sha256 = copy_hashing(source, member).sha256
+        self.members[name] = Member(sha256=sha256, size=info.file_size)
         return self.members[name]
 
 
@@ -139,9 +134,10 @@ def _prove(snapshot: Connection, items: list[UUID], checkpoint: Checkpoint) -> l
 
 def _add_original(bundle: _Bundle, archive: Archive, sha256: str, may_be_missing: bool) -> None:
     try:
-        with archive.media.open(Stored(sha256=sha256)) as original:
-            head = original.read(2**16)
-            member = bundle.copy(f"media/{sha256}{_suffix(head)}", original, head)
+        with archive.media.path(Stored(sha256=sha256)).open("rb") as original:
+            suffix = _suffix(original.read(2**16))
+            original.seek(0)
+            member = bundle.copy(f"media/{sha256}{suffix}", original)
     except UnreadableError:
         if may_be_missing:
             return

@@ -31,6 +31,7 @@ def apply_retention(archive: Archive) -> None:
         _expire(archive, name, "all", feed.retention.erase_days)
         _expire(archive, name, "media", feed.retention.unflagged_media_days)
     sweep_media(archive)
+    archive.media.tidy()
     with archive.database.connection() as transaction:
         sample_disks(transaction, archive.settings)
 

@@ -43,7 +43,8 @@ def verify(
     if file:
         if checkpoint or skip_media:
             raise UsageError("--checkpoint and --skip-media are for the whole record; leave out the file")
-        return _verify_bundle(file, signer)
+        _verify_bundle(file, signer)
+        return
 
     from schemas.settings import load_settings
     from stream.audit.checkpoints import read_checkpoint
@@ -112,10 +113,9 @@ def erase(
     """Remove media, text and all that was made of them, for good. Exit status 1 if a hold keeps some."""
     from schemas.settings import load_settings
     from stream.audit.erasure import Erased, erase_items, items_by
-    from stream.audit.holds import held_among, require_known
+    from stream.audit.holds import require_known
     from stream.audit.sweeping import sweep_media
     from stream.outages import patiently
-    from stream.panel.samples import of_viewer
     from stream.panel.withdrawal import withdraw
     from stream.system import open_archive
 
@@ -130,19 +130,17 @@ def erase(
         raise UsageError("no post has that author, or all are erased; audit.items lists the authors")
 
     with open_archive(load_settings()) as archive:
-        if viewer:
-            count = withdraw(archive, viewer, by=getpass.getuser())
-            with archive.database.connection() as transaction:
-                held = sorted(held_among(transaction, of_viewer(transaction, viewer)))
-        else:
-            erased = patiently(commit)
-            count, held = len(erased.items), erased.held
+        erased = withdraw(archive, viewer, by=getpass.getuser()) if viewer else patiently(commit)
         shared = sweep_media(archive, wait=True)
-    print(f"Erased {_count(count, 'item')}.")
+    print(f"Erased {_count(len(erased.items), 'item')}.")
     if shared:
         print(f"Kept {_count(len(shared), 'file')} that other items have too:", *shared, sep="\n  ")
-    if held:
-        print(f"Kept {_count(len(held), 'item')} under a hold; see audit.holds:", *held, sep="\n  ")
+    if erased.held:
+        print(
+            f"Kept {_count(len(erased.held), 'item')} under a hold; see audit.holds:",
+            *erased.held,
+            sep="\n  ",
+        )
         raise Exit(FAILED)
 
 
@@ -223,7 +221,8 @@ def restore(file: Annotated[Path, Argument(help="A zip that `backup` wrote.")]) 
 def _verify_record(verification: "Verification") -> None:
     from stream.cli.printing import progress_bars
 
-    with progress_bars("Verifying") as [verification.show]:
+    with progress_bars("Verifying") as [show]:
+        verification.show = show
         _fail_on(verification.faults())
     entries = verification.checkpoint.size if verification.checkpoint else 0
     files = _count(verification.files, "file") if verification.media else "no files"

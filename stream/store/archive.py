@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from schemas.settings import Settings
 from stream.items import Identifier
 from stream.store.database import Database
-from stream.store.media import MediaStore
+from stream.store.media import SharedShelf
 
 
 @dataclass(frozen=True)
@@ -13,4 +13,4 @@ class Archive:
     settings: Settings
     database: Database
     identifier: Identifier
-    media: MediaStore
+    media: SharedShelf

@@ -1,6 +1,8 @@
 -- name: configure
 -- JIT compiling takes longer than these queries run. A plan made while tables were small must not be kept.
 SET timezone = 'UTC';
+SET datestyle = ISO;
+SET extra_float_digits = 1;
 SET jit = off;
 SET plan_cache_mode = force_custom_plan;
 SELECT set_config('role', role, false) FROM record.logins WHERE purpose = 'agent';

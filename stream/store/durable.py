@@ -2,7 +2,8 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
@@ -60,3 +61,10 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         draft.flush()
         os.fsync(draft.fileno())
         Path(draft.name).replace(path)
+
+
+def remove_older(paths: Iterable[Path], seconds: float) -> None:
+    for path in paths:
+        with suppress(FileNotFoundError):
+            if path.stat().st_mtime < time.time() - seconds:
+                path.unlink()

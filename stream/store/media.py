@@ -1,6 +1,7 @@
 """Media, kept by its SHA-256."""
 
 import hashlib
+from collections.abc import Callable
 from io import BufferedIOBase
 from pathlib import Path
 from typing import IO, Protocol, cast
@@ -8,7 +9,7 @@ from uuid import UUID
 
 from schemas.errors import ServiceError, UnreadableError
 from schemas.messages import Stored
-from stream.store.durable import draft_in, publish, read_or_create
+from stream.store.durable import DRAFT, draft_in, publish, read_or_create, remove_older
 
 MARKER = "store-id"
 NOT_STORED = "its file is not in the media store; send the file with `mediawatch send`"
@@ -24,12 +25,37 @@ class Shelf(Protocol):
         ...
 
 
-class MediaStore:
-    """A folder that all senders and agents share. A file is on disk before its digest is given out."""
+class SharedShelf(Shelf, Protocol):
+    """The media store, which all senders and agents share. A file is durable before its digest is given out."""
 
-    def __init__(self, folder: Path, store_id: UUID) -> None:
+    def copy(self, file: IO[bytes]) -> Stored: ...
+
+    def open(self, media: Stored) -> IO[bytes]:
+        """For one pass over the stored bytes themselves, never a local copy. Raises as `path` does."""
+        ...
+
+    def remove(self, media: Stored) -> None:
+        """Safe to repeat."""
+        ...
+
+    def check_present(self) -> None:
+        """Raises ServiceError if the store is away, or belongs to another database."""
+        ...
+
+    def tidy(self) -> None:
+        """Remove what killed processes left behind."""
+        ...
+
+
+class MediaStore:
+    """The media store in a folder. `require_room` may refuse a file by its size."""
+
+    def __init__(
+        self, folder: Path, store_id: UUID, require_room: Callable[[int], None] = lambda size: None
+    ) -> None:
         self._folder = folder
         self._store_id = store_id
+        self._require_room = require_room
 
     @staticmethod
     def claim(folder: Path, store_id: UUID) -> UUID:
@@ -37,17 +63,14 @@ class MediaStore:
         return UUID(read_or_create(folder / MARKER, str(store_id).encode()).decode())
 
     def put(self, path: Path) -> Stored:
+        self._require_room(path.stat().st_size)
         with path.open("rb") as file:
             return self.copy(file)
 
     def copy(self, file: IO[bytes]) -> Stored:
         self.check_present()
-        digest = hashlib.sha256()
         with draft_in(self._folder) as draft:
-            while block := file.read(2**20):
-                digest.update(block)
-                draft.write(block)
-            media = Stored(sha256=digest.hexdigest())
+            media = copy_hashing(file, draft)
             publish(draft, self._place(media))
         return media
 
@@ -59,12 +82,14 @@ class MediaStore:
         return path
 
     def open(self, media: Stored) -> IO[bytes]:
-        """For one pass over the stored bytes. Raises as `path` does."""
         return self.path(media).open("rb")
 
     def remove(self, media: Stored) -> None:
         self.check_present()
         self._place(media).unlink(missing_ok=True)
+
+    def tidy(self) -> None:
+        remove_older(self._folder.glob(f"{DRAFT}*"), 3600)
 
     def _place(self, media: Stored) -> Path:
         return self._folder / media.sha256[:2] / media.sha256
@@ -91,6 +116,14 @@ class InPlace:
 
     def path(self, media: Stored) -> Path:
         return self._paths[media]
+
+
+def copy_hashing(source: IO[bytes], target: IO[bytes]) -> Stored:
+    digest = hashlib.sha256()
+    while block := source.read(2**20):
+        digest.update(block)
+        target.write(block)
+    return Stored(sha256=digest.hexdigest())
 
 
 def digest_of(path: Path) -> str:

@@ -25,7 +25,9 @@ def read_only_query(settings: Settings, query: str) -> Iterator[tuple[list[str],
     """Its column names, and its rows as they arrive."""
     with auditor_url(settings) as url, closing(psycopg.connect(patient(url))) as connection:
         connection.read_only = True
-        connection.execute("SET timezone = 'UTC'; SET jit = off; SET search_path = audit, public")
+        connection.execute(
+            "SET timezone = 'UTC'; SET datestyle = ISO; SET jit = off; SET search_path = audit, public"
+        )
         try:
             # A cursor takes one query and nothing else, so none can end the read-only transaction.
             cursor = connection.cursor("answer")

@@ -19,7 +19,8 @@ def test_the_forecast_follows_the_steady_rate_and_ignores_one_clean_up(site, arc
     assert forecast_with(archive, 242).bytes_per_day is None
     site.sql(
         """INSERT INTO state.disk_samples
-        SELECT disk, sampled_at - hours * interval '1 hour', free_bytes + (hours - 100 * (hours > 44)::int) * 1e9
+        SELECT disk, sampled_at - hours * interval '1 hour',
+            free_bytes + (hours - 100 * (hours > 44)::int) * 1e9
         FROM state.disk_samples, generate_series(1, 47) AS hours"""
     )
     filling = forecast_with(archive, 242)

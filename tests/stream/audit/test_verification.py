@@ -26,7 +26,7 @@ TAMPERING = {
         "detection 7 of item {post} was changed"
     ],
     "DELETE FROM record.detections WHERE detection = 2": ["detection 2 of item {video} was deleted"],
-    f"INSERT INTO record.detections ({COLUMNS}) SELECT {COLUMNS} FROM record.detections WHERE detection = 2": [
+    f"INSERT INTO record.detections ({COLUMNS}) SELECT {COLUMNS} FROM record.detections ORDER BY 1 LIMIT 1": [
         "detection 8 of item {video} was inserted"
     ],
     "UPDATE record.detections SET start_s = 1 - start_s, end_s = 3 - end_s WHERE detection <= 2": [
