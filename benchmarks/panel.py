@@ -1,7 +1,7 @@
 """From a frame leaving a viewer to its rating being stored, and the search for neighbours.
 
-The viewers are simulated: drawn faces at the page's size and rate, through HTTP, Kafka, the agent and Postgres.
-They run on the same cores as the system.
+The viewers are simulated: drawn faces at the page's size and rate, through HTTP, Kafka, the agent and
+Postgres. They run on the same cores as the system.
 """
 
 import argparse
@@ -40,7 +40,8 @@ PAST = """WITH viewers AS (
         SELECT 'simulated-' || n, int4send(n), 'simulated' FROM generate_series(1, %s) AS n RETURNING viewer
     )
     INSERT INTO state.viewings (viewer, advert, status, rating, expected, series, changed_at)
-    SELECT viewer, 'advert-0', 'finished', 1 + floor(5 * random()), 3, sha512(viewer::bytea), now() - interval '1 day'
+    SELECT viewer, 'advert-0', 'finished', 1 + floor(5 * random()), 3, sha512(viewer::bytea),
+        now() - interval '1 day'
     FROM viewers"""
 
 
@@ -82,8 +83,8 @@ def latencies(system: System, viewers: int, samples: int) -> list[float]:
             threads.submit(watch, system, *plan, start) for plan, start in zip(plans, starts, strict=True)
         ]
         while len(stored) < viewers * samples and time.monotonic() < starts[0] + samples * SAMPLE_S + 120:
-            for last, item in connection.execute(STORED, [last]).fetchall():  # noqa: B020
-                stored[item] = time.monotonic()
+            for detection, item in connection.execute(STORED, [last]).fetchall():
+                last, stored[item] = detection, time.monotonic()
             connection.commit()
             time.sleep(0.01)
     return [stored.get(item, np.inf) - due for each in watching for item, due in each.result().items()]

@@ -121,6 +121,8 @@ class Webcam(Envelope):
     """One of a frame, a rating or the end of a viewing. Key it by `viewing`, so that they stay in order."""
 
     kind: Literal["webcam"] = "webcam"
+    attempt: int = Field(1, ge=1, le=1)
+    """A frame is not kept, so it cannot run again."""
     viewing: UUID
     offset_s: float = Field(0, ge=0, le=MAX_ADVERT_SECONDS)
     """How far into the advert the frame was taken. Each half second counts once."""

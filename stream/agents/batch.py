@@ -19,6 +19,7 @@ from stream.audit.sweeping import turn_away
 from stream.ingest.sending import enqueue
 from stream.kafka.topics import Lane
 from stream.outages import patiently
+from stream.panel import catalogue
 from stream.panel.advancing import Panel
 from stream.store import outbox
 from stream.store.acceptance import unanalysed
@@ -37,34 +38,41 @@ class BatchHandler:
     lane: Lane
 
     def __call__(self, deliveries: Sequence[Delivery]) -> None:
-        arrivals = self._new_work(deliveries)
+        opened = list(map(self._open, deliveries))
         if self.lane.kind == "webcam":
-            for answers in self.bench.analyse(self._commit(partial(self._panel.admit, arrivals=arrivals))):
-                self._commit(partial(self._panel.record, answers=answers))
+            self._handle_samples([arrival for (arrival,) in opened])
         else:
-            for answers in self.bench.analyse(arrivals):
-                self._commit(partial(record, answers=answers))
-            self._commit(partial(raise_alerts, settings=self.system.settings))
-        patiently(lambda: outbox.relay(self.system.database, self.system.producer), seconds=None)
+            self._handle_media(opened)
+
+    def _handle_media(self, opened: Sequence[Sequence[Arrival]]) -> None:
+        items = [arrival.item for parts in opened for arrival in parts]
+        erased = patiently(partial(turn_away, self.system, items), seconds=None)
+        arrivals = []
+        for parts in opened:
+            kept = [arrival for arrival in parts if arrival.item.id not in erased]
+            if len(kept) > 1:  # A whole magazine or film goes back in parts, for all agents to share.
+                self._commit(partial(enqueue, arrivals=kept))
+            else:
+                arrivals += kept
+        if self._commit(catalogue.is_in_use):
+            self.bench.analyst.lower_priority()  # Viewers are waiting, and files are not.
+        for answers in self.bench.analyse(self._commit(partial(_new, arrivals=arrivals))):
+            self._commit(partial(record, answers=answers))
+        self._commit(partial(raise_alerts, settings=self.system.settings))
+        self._relay()
+
+    def _handle_samples(self, arrivals: Sequence[Arrival]) -> None:
+        admitted = self._commit(lambda connection: self._panel.admit(connection, _new(connection, arrivals)))
+        for answers in self.bench.analyse(admitted):
+            if self._commit(partial(self._panel.record, answers=answers)):
+                self._relay()
 
     @cached_property
     def _panel(self) -> Panel:
         return Panel(self.system.settings.panel)
 
-    def _new_work(self, deliveries: Sequence[Delivery]) -> list[Arrival]:
-        """What is neither erased nor on record. Of a message that came twice, the first counts."""
-        opened = list(map(self._open, deliveries))
-        items = [arrival.item for parts in opened for arrival in parts]
-        erased = patiently(partial(turn_away, self.system, items), seconds=None)
-        arrivals: dict[object, Arrival] = {}
-        for parts in opened:
-            kept = [arrival for arrival in parts if arrival.item.id not in erased]
-            if len(kept) == 1:
-                arrivals.setdefault(kept[0].item.key, kept[0])
-            elif kept:  # A whole magazine or film goes back in parts, for all agents to share.
-                self._commit(partial(enqueue, arrivals=kept))
-        new = self._commit(partial(unanalysed, items=[arrival.item for arrival in arrivals.values()]))
-        return [arrivals[item.key] for item in new]
+    def _relay(self) -> None:
+        patiently(lambda: outbox.relay(self.system.database, self.system.producer), seconds=None)
 
     def _open(self, delivery: Delivery) -> list[Arrival]:
         try:
@@ -93,6 +101,12 @@ class BatchHandler:
                 return step(transaction)
 
         return patiently(transact, seconds=None)
+
+
+def _new(connection: Connection, arrivals: Sequence[Arrival]) -> list[Arrival]:
+    """Those that are not on record. Of a message that came twice, the first counts."""
+    first = {arrival.item.key: arrival for arrival in reversed(arrivals)}
+    return [first[item.key] for item in unanalysed(connection, [arrival.item for arrival in arrivals])]
 
 
 def _origin_of_invalid(delivery: Delivery) -> Origin:

@@ -39,7 +39,8 @@ class Viewing:
     @classmethod
     def from_row(cls, row: dict[str, Any]) -> Self:
         own = {name: row.pop(name) for name in ("viewing", "viewer", "advert", "status", "rating")}
-        return cls(**own, running=Running(**row | {"change_sum": np.frombuffer(row["change_sum"], "<f4")}))
+        row["change_sum"] = np.frombuffer(row["change_sum"], "<f4")
+        return cls(**own, running=Running(**row))
 
     def as_row(self) -> dict[str, object]:
         return (
@@ -78,7 +79,8 @@ class Panel:
             for arrival in arrivals
         ]
 
-    def record(self, transaction: Connection, answers: Sequence[tuple[Item, Outcome]]) -> None:
+    def record(self, transaction: Connection, answers: Sequence[tuple[Item, Outcome]]) -> bool:
+        """Returns whether a switch or a rejection may be waiting in the outbox."""
         rows = transaction.cursor(row_factory=dict_row).execute(
             SQL["lock"], [_viewings_of(item for item, _ in answers)], binary=True
         )
@@ -103,6 +105,7 @@ class Panel:
         samples.attribute(transaction, owners)
         transaction.cursor().executemany(SQL["save"], [viewing.as_row() for viewing in viewings.values()])
         self._switcher.publish(transaction, list(switches.values()))
+        return bool(switches) or any(isinstance(outcome, Rejection) for _, outcome in final)
 
 
 def _viewings_of(items: Iterable[Item]) -> list[UUID]:

@@ -47,6 +47,10 @@ def listing(connection: Connection) -> list[Listed]:
     return connection.cursor(row_factory=class_row(Listed)).execute(SQL["listing"]).fetchall()
 
 
+def is_in_use(connection: Connection) -> bool:
+    return connection.execute(SQL["any"]).fetchone() is not None
+
+
 def unseen(connection: Connection, viewer: str) -> list[str]:
     return [advert for (advert,) in connection.execute(SQL["unseen"], [viewer])]
 

@@ -12,6 +12,9 @@ FROM state.adverts LEFT JOIN state.viewings USING (advert)
 GROUP BY advert
 ORDER BY advert;
 
+-- name: any
+SELECT FROM state.adverts WHERE NOT retired LIMIT 1;
+
 -- name: unseen
 -- The least seen first, so that every advert gathers ratings.
 SELECT advert FROM state.adverts

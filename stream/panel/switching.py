@@ -53,7 +53,7 @@ class Switcher:
 
     def recommend(self, connection: Connection, switch: Switch) -> Recommendation:
         self._refresh(connection)
-        ratings = dict(connection.execute(SQL["own_ratings"], [switch.viewer]).fetchall())
+        ratings: dict[str, int] = dict(connection.execute(SQL["own_ratings"], [switch.viewer]).fetchall())
         unseen = catalogue.unseen(connection, switch.viewer)
         question = Question(switch.viewer, switch.advert, switch.series, ratings, unseen)
         return Recommendation(

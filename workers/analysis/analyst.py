@@ -7,11 +7,12 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
+from uuid import uuid4
 
 from PIL import Image
 
 from schemas.errors import ServiceError, UsageError
-from schemas.messages import Inline, Message, Post
+from schemas.messages import Inline, Message, Post, Webcam
 from schemas.models import ModelSettings
 from schemas.panel import PanelSettings
 from schemas.values import Kind
@@ -45,6 +46,10 @@ class Analyst:
         self._closed = True
         self._child.kill()
 
+    def lower_priority(self) -> None:
+        """From now on, use only the processor time that other processes leave."""
+        self._child.lower_priority()
+
     def sniff(self, path: Path) -> Kind | Rejection:
         return self.each(partial(decode_each, sniff), [path])[0]
 
@@ -53,22 +58,24 @@ class Analyst:
 
     def analyse(self, jobs: Sequence[Job[Message]]) -> list[Outcome]:
         """Analyse jobs of one kind as one batch."""
-        return self.each(self._analyse, jobs)
+        return self.each(self._analyse, jobs, jobs[0].message.kind)
 
     def rate(self, recording: Path, panel: PanelSettings) -> Outcome:
         """Analyse a whole file from a webcam as one viewing."""
-        return self.each(partial(_rate, self._settings, panel), [recording])[0]
+        return self.each(partial(_rate, self._settings, panel), [recording], "webcam")[0]
 
-    def each(self, work: Work[Subject, Answer], subjects: Sequence[Subject]) -> list[Answer | Rejection]:
+    def each(
+        self, work: Work[Subject, Answer], subjects: Sequence[Subject], kind: Kind = "post"
+    ) -> list[Answer | Rejection]:
         """Do the work on all at once. If that fails, halve them until the one to blame stands alone."""
         answers = self._try(work, subjects)
         if not isinstance(answers, Rejection):
             return answers
         if middle := len(subjects) // 2:
-            return self.each(work, subjects[:middle]) + self.each(work, subjects[middle:])
+            return self.each(work, subjects[:middle], kind) + self.each(work, subjects[middle:], kind)
         # Blame the subject only if a harmless one passes and this one then fails again.
-        if isinstance(self._try(self._analyse, [_harmless_job()]), Rejection):
-            raise ServiceError("the models fail even on a harmless post; the log above says why")
+        if isinstance(self._try(self._analyse, [_harmless_job(kind)]), Rejection):
+            raise ServiceError("the models fail even on a harmless picture; the log above says why")
         answers = self._try(work, subjects)
         return [answers] if isinstance(answers, Rejection) else answers
 
@@ -97,10 +104,12 @@ def _guarded(
         return Rejection(f"its analysis failed with {type(error).__name__}; the log says more")
 
 
-def _harmless_job() -> Job[Message]:
+def _harmless_job(kind: Kind) -> Job[Message]:
     picture = io.BytesIO()
     Image.radial_gradient("L").save(picture, "PNG")
     data = picture.getvalue()
+    if kind == "webcam":
+        return Job(Webcam(feed="trial", viewing=uuid4(), frame=Inline(data=data)), ())
     return Job(Post(feed="trial", text="Good morning.", pictures=(Inline(data=data),)), (data,))
 
 

@@ -1,12 +1,16 @@
 """A child process that calls functions for its parent."""
 
 import multiprocessing
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import ParamSpec, TypeVar, cast
 
 from workers.lifetime import follow_parent
+
+NICENESS = 15
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
@@ -36,6 +40,12 @@ class Child:
         if isinstance(answer, Exception):
             raise answer
         return cast(Answer, answer)
+
+    def lower_priority(self) -> None:
+        # Each thread has a priority of its own, and hands it to the threads that it starts.
+        for thread in Path(f"/proc/{self._process.pid}/task").glob("*"):
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, int(thread.name), NICENESS)
 
     def kill(self) -> None:
         self._process.kill()

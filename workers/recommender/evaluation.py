@@ -16,8 +16,11 @@ from workers.recommender.model import Head
 from workers.recommender.suggestions import Question
 
 LEAST_VIEWERS, MOST_LEFT_OUT = 5, 200
+LEAST_GAIN = 0.01
+"""In stars. A smaller one is not worth a camera."""
 RANDOM, AVERAGE, COLLABORATIVE = "random", "average rating", "collaborative filtering"
 PRIOR, FACES, DEFAULT = "expression prior", "face model", "default blend"
+CONTROL = "face model, given the mean face"
 RECOMMENDERS = {
     AVERAGE: suggestions.popular,
     COLLABORATIVE: suggestions.collaborative,
@@ -44,7 +47,7 @@ class Evaluation(Frozen):
     hit_ratio: dict[int, dict[str, float]]
     """By K. A K is missing when too few viewers have rated enough adverts."""
     mae_gain: Gain
-    """How far the face model's error lies below the average rating's."""
+    """How far the face model's error lies below the average rating's, or the control's if that is nearer."""
     hit_gain: Gain | None
     """How far neighbours raise the hit ratio at 1, above the same blend without them."""
     faces_help: bool
@@ -67,15 +70,18 @@ def viewers_of(viewings: Sequence[Rated], least: int) -> list[str]:
 def judge(
     viewings: Sequence[Rated], viewers: Sequence[str], head_without: Callable[[str], Head], most_k: int
 ) -> Evaluation:
-    history = History(viewings)
+    history, mean_face = History(viewings), float(np.mean([each.expression for each in viewings]))
     errors: Scores = defaultdict(list)
     hits: dict[int, Scores] = defaultdict(lambda: defaultdict(list))
     for viewer in viewers:
         own = [each for each in viewings if each.viewer == viewer]
-        _add_means(errors, _errors(history, own, head_without(viewer)))
+        _add_means(errors, _errors(history, own, head_without(viewer), mean_face))
         for k, scores in _hits(history, own, most_k).items():
             _add_means(hits[k], scores)
-    mae_gain = _gain(errors[AVERAGE], errors[FACES])
+    # A head also learns how generous the panel is. The control keeps faces from taking the credit for that.
+    mae_gain = min(
+        (_gain(errors[each], errors[FACES]) for each in (AVERAGE, CONTROL)), key=lambda gain: gain.low
+    )
     hit_ratio = {
         k: _means(scores) for k, scores in sorted(hits.items()) if len(scores[DEFAULT]) >= LEAST_VIEWERS
     }
@@ -86,7 +92,7 @@ def judge(
         hit_ratio=hit_ratio,
         mae_gain=mae_gain,
         hit_gain=_gain(hits[1][DEFAULT], hits[1][COLLABORATIVE]) if hit_ratio else None,
-        faces_help=mae_gain.low > 0,
+        faces_help=mae_gain.low > LEAST_GAIN,
     )
 
 
@@ -100,7 +106,7 @@ def hit_ratio(recommended: Sequence[str], ratings: Mapping[str, int], k: int) ->
     return sum(min(max(chance, 0), 1) for chance in chances) / k
 
 
-def _errors(history: History, own: Sequence[Rated], head: Head) -> Scores:
+def _errors(history: History, own: Sequence[Rated], head: Head, mean_face: float) -> Scores:
     errors: Scores = defaultdict(list)
     for place, viewing in enumerate(own):
         mean, _ = history.popularity(viewing.viewer, viewing.advert)
@@ -109,6 +115,7 @@ def _errors(history: History, own: Sequence[Rated], head: Head) -> Scores:
             AVERAGE: mean,
             COLLABORATIVE: suggestions.collaborative(history, question)[0].expected,
             PRIOR: mean + Head().lift(viewing.expression, viewing.change),
+            CONTROL: mean + head.lift(mean_face, None),
             FACES: mean + head.lift(viewing.expression, viewing.change),
         }
         errors[RANDOM].append(sum(abs(guess - viewing.rating) for guess in range(1, 6)) / 5)

@@ -26,7 +26,10 @@ class Rated(PastViewing):
 
     @classmethod
     def of(cls, viewer: str, advert: str, rating: int, running: Running) -> Self:
-        expression, change = running.expression_sum / running.rated, running.change_sum / running.compared
+        expression, change = (
+            running.expression_sum / running.rated,
+            running.change_sum / np.float32(running.compared),
+        )
         return cls(viewer, advert, rating, running.series, expression, change)
 
 

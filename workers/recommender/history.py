@@ -139,7 +139,7 @@ def _agreement(own: Vectors, other: NDArray[np.uint8]) -> float:
     return float(max(correlation, 0) ** 2 * both.sum() / (both.sum() + 4))
 
 
-def _highest(scores: Vectors) -> NDArray[np.intp]:
+def _highest(scores: NDArray[np.floating]) -> NDArray[np.intp]:
     """The places of the highest that are above 0, in order."""
     places = np.flatnonzero(scores > 0)
     if len(places) > NEAREST:

@@ -17,7 +17,7 @@ class PairReader:
 
     def react(self, frame: Inline, previous: Inline | None) -> Reaction | str:
         """The reaction, or why there is none."""
-        before = previous and (self._recent.pop(previous.sha256, None) or self._look(previous))
+        before = (self._recent.pop(previous.sha256, None) or self._look(previous)) if previous else None
         self._recent[frame.sha256] = look = self._look(frame)
         return look if isinstance(look, str) else self._reader.react(look, before)
 

@@ -115,13 +115,12 @@ def _tune(recordings: Sequence[_Recording], settings: ModelSettings, epochs: int
     device = "cuda" if torch.cuda.is_available() else "cpu"
     # It stays in evaluation mode: batches this small would spoil the statistics of its batch norms.
     network, head = ChangeNetwork({}, settings).to(device), torch.nn.Linear(WIDTH, 1, device=device)
-    optimiser = torch.optim.AdamW(
-        [{"params": network.parameters(), "lr": 1e-4}, {"params": head.parameters()}]
-    )
+    optimiser = torch.optim.AdamW(network.parameters(), lr=1e-4)
+    optimiser.add_param_group({"params": head.parameters(), "lr": 1e-3})
     lifts = torch.tensor(HeadFitter([each.viewing for each in recordings]).lifts(), dtype=torch.float32)
     random = np.random.default_rng(0)
     for _ in range(epochs):
-        for batch in torch.randperm(len(recordings)).split(VIEWINGS_PER_STEP):
+        for batch in torch.split(torch.randperm(len(recordings)), VIEWINGS_PER_STEP):
             changes = np.concatenate(
                 [random.choice(recordings[i].changes, CHANGES_PER_STEP) for i in batch.tolist()]
             )

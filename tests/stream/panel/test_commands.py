@@ -44,7 +44,8 @@ def store(system, panel):
     with system.database.connection() as transaction, transaction.cursor() as cursor:
         cursor.execute("DELETE FROM state.viewings")
         cursor.executemany(
-            "INSERT INTO state.viewers (viewer, link_digest, feed) VALUES (%s, %s, 'simulated') ON CONFLICT DO NOTHING",
+            "INSERT INTO state.viewers (viewer, link_digest, feed) VALUES (%s, %s, 'simulated')"
+            " ON CONFLICT DO NOTHING",
             [(each.viewer, each.viewer.encode()) for each in panel],
         )
         cursor.executemany(

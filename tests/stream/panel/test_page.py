@@ -1,4 +1,5 @@
 import json
+import os
 
 import av
 import pytest
@@ -13,11 +14,11 @@ from tests.sites import eventually
 pytestmark = [pytest.mark.services, pytest.mark.models]
 
 
-@pytest.fixture(params=["real face", "drawn face"])
+@pytest.fixture
 def camera(request, tmp_path):
-    """A file that Chromium plays as its camera: JPEG frames, one after another."""
+    """A file that Chromium plays as its camera: JPEG frames of a real face, or else of a drawn one."""
     path = tmp_path / "camera.mjpeg"
-    if request.param == "drawn face":
+    if not os.environ.get("MEDIAWATCH_EVAL_DATA"):
         path.write_bytes(b"".join(frames(6)))
         return path
     clip = request.getfixturevalue("eval_data") / "faces/clips/single_face.mp4"

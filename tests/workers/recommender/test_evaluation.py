@@ -33,6 +33,13 @@ def test_shuffled_ratings_in_a_simulated_panel_are_not_promoted():
     assert candidate.evaluation.hit_gain.low < 0
 
 
+def test_faces_get_no_credit_for_a_generous_panel():
+    panel = [replace(each, rating=5 - (k % 7 == 0)) for k, each in enumerate(PANEL[:88])]
+    found = evaluate(panel)
+    assert found.mae[FACES] < found.mae[AVERAGE] - 0.1
+    assert not found.faces_help
+
+
 def test_left_out_viewers_ratings_do_not_reach_the_head():
     viewer = PANEL[0].viewer
     altered = [replace(each, rating=6 - each.rating) if each.viewer == viewer else each for each in PANEL]
