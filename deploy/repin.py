@@ -15,6 +15,7 @@ ENVIRONMENTS = {
     "postgres": ("postgresql 18.*", "pgvector"),
     "java": ("openjdk 25.*", "maven 3.*", "openssl >=3.2"),
     "ffmpeg": ("ffmpeg 9.*",),
+    "checkers": ("docker-compose", "kustomize"),  # for the tests
     "seaweedfs": ("seaweedfs",),
 }
 JARS = ("org.apache.kafka:kafka_2.13:4.2.2", "org.apache.logging.log4j:log4j-slf4j-impl:2.25.5")

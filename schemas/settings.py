@@ -11,6 +11,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 from schemas.alerts import AlertSettings
 from schemas.audit import AuditSettings
+from schemas.bucket import BucketSettings
 from schemas.console import ConsoleSettings
 from schemas.errors import UsageError
 from schemas.feeds import FeedSettings
@@ -34,6 +35,8 @@ class Settings(BaseSettings):
     """Holds the embedded services' data, the media store and trained models."""
     media: Folder | None = None
     """The media store, which every sender and agent must share. Unset, `media` in the home."""
+    bucket: BucketSettings | None = None
+    """An S3 bucket to use as the media store, in place of a folder."""
     database_url: SecretStr | None = None
     """An outside PostgreSQL with pgvector, as a libpq URL. Unset, the embedded one."""
     kafka: str | None = None

@@ -4,6 +4,7 @@ import asyncio
 import signal
 from contextlib import ExitStack, suppress
 from functools import partial
+from pathlib import Path
 
 import faust
 
@@ -14,6 +15,7 @@ from stream.agents.batch import BatchHandler
 from stream.agents.loop import agent_app
 from stream.agents.losses import report_losses
 from stream.agents.precedence import Handler, LaneBench, Precedence
+from stream.agents.pulse import keep_pulse
 from stream.kafka.topics import LANES, Lane, Urgency, lane_of
 from stream.outages import OUTAGES
 from stream.store import outbox
@@ -25,14 +27,14 @@ SHUTDOWN_SECONDS = 15
 SWEEP_SECONDS = 5
 
 
-def serve(settings: Settings, kind: Kind) -> None:
+def serve(settings: Settings, kind: Kind, pulse: Path | None) -> None:
     with ExitStack() as stack:
         analysts = _analysts(settings, kind)
         for analyst in set(analysts.values()):
             stack.callback(analyst.close)
         system = stack.enter_context(open_system(settings, agent_name(kind)))
         report_losses(system)
-        asyncio.run(_serve(system, analysts))
+        asyncio.run(_serve(system, analysts, pulse))
 
 
 def _analysts(settings: Settings, kind: Kind) -> dict[Lane, Analyst]:
@@ -49,7 +51,7 @@ def _handler(system: System, lane: Lane, analyst: Analyst, precedence: Precedenc
     return precedence.announced(BatchHandler(system, bench, lane), lane.urgency)
 
 
-async def _serve(system: System, analysts: dict[Lane, Analyst]) -> None:
+async def _serve(system: System, analysts: dict[Lane, Analyst], pulse: Path | None) -> None:
     endings: asyncio.Queue[Exception | None] = asyncio.Queue()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, endings.put_nowait, None)
@@ -66,6 +68,8 @@ async def _serve(system: System, analysts: dict[Lane, Analyst]) -> None:
         for lane, analyst in analysts.items()
     ]
     duties = [asyncio.create_task(duty) for duty in (_sweep_outbox(system), *map(_run_app, apps))]
+    if pulse:
+        duties.append(asyncio.create_task(keep_pulse(pulse, set(analysts.values()))))
     for duty in duties:
         duty.add_done_callback(lambda done: None if done.cancelled() else endings.put_nowait(_failure(done)))
     failure = await endings.get()

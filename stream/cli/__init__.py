@@ -8,6 +8,7 @@ from stream.cli import (
     accounts,
     audit,
     demo,
+    downloading,
     feeds,
     files,
     learning,
@@ -37,7 +38,7 @@ for heading, commands in {
 }.items():
     for command in commands:
         app.command(rich_help_panel=heading)(command)
-for area in (feeds, accounts, reports, audit, models, panel):
+for area in (downloading, feeds, accounts, reports, audit, models, panel):
     app.add_typer(area.commands)
 
 

@@ -3,9 +3,10 @@
 import sys
 import time
 from contextlib import closing, suppress
+from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from stream.cli.options import AsJson, KindName
 
@@ -29,12 +30,17 @@ def up() -> None:
             supervisor.tend()
 
 
-def agent(kind: Annotated[KindName, Argument(metavar="KIND", help="scan, post, segment or webcam.")]) -> None:
+def agent(
+    kind: Annotated[KindName, Argument(metavar="KIND", help="scan, post, segment or webcam.")],
+    pulse: Annotated[
+        Path | None, Option(metavar="FILE", help="Touch this file while the agent is alive, for a probe.")
+    ] = None,
+) -> None:
     """Run one agent until stopped. Agents of a kind share its topic."""
     from schemas.settings import load_settings
     from stream.agents import run_agent
 
-    run_agent(load_settings(), kind)
+    run_agent(load_settings(), kind, pulse)
 
 
 def status(as_json: AsJson = False) -> None:
