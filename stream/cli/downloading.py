@@ -41,7 +41,7 @@ def _prepare_models(settings: "ModelSettings") -> None:
     from workers.recommender.reactions import RESNET
     from workers.text import Passage
 
-    # All of them, though the int8 models may be built already: another CPU builds its own, and so does `train`.
+    # Also those of int8 models that are built already, since another kind of CPU builds its own.
     for backbone in (*vars(backbones).values(), RESNET):
         if isinstance(backbone, backbones.Backbone):
             backbones.folder(backbone, settings)
