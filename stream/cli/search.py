@@ -64,7 +64,7 @@ def search(
             with closing(Analyst(settings.models)) as analyst:
                 vector = encode(analyst, settings.models, picture or typed)
             with database.connection() as transaction:
-                hits += pictures.nearest(transaction, vector, filters, limit)
+                hits += pictures.nearest(transaction, vector, filters, limit, exact=True)
     (_print_json if as_json else _print_table)(hits)
 
 

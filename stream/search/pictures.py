@@ -41,24 +41,29 @@ def vector_of(connection: Connection, item: UUID, second: int = 0) -> Vectors:
 
 
 def nearest(
-    transaction: Connection, vector: Vectors, filters: Filters, count: int, skip: int = 0
+    transaction: Connection,
+    vector: Vectors,
+    filters: Filters,
+    count: int,
+    skip: int = 0,
+    *,
+    exact: bool = False,
 ) -> list[Hit]:
     """The best first. A minute of video appears once, with its best frame."""
-    asked = filters.parameters | {"vector": as_text(vector), "reach": None}
-    size = index_size(transaction)
-    narrow = (
-        filters != Filters() and transaction.execute(SQL["few"], asked | {"few": FEW_ITEMS}).rowcount == 0
-    )
-    matches: list[Match] = []
-    if not narrow:
-        if size:
-            probes = math.ceil(size.lists * min(1, COMPARISONS / size.embeddings))
-            transaction.execute(SQL["use_index"], [str(max(8, probes))])
-        matches = _best(transaction, "outwards", asked | {"reach": size and COMPARISONS}, skip + count)
+    asked, wanted = filters.parameters | {"vector": as_text(vector)}, skip + count
+    if exact or (
+        filters != Filters() and not transaction.execute(SQL["many"], asked | {"few": FEW_ITEMS}).rowcount
+    ):
+        matches = _best(transaction, "exactly", asked, wanted)
+    elif size := index_size(transaction):
+        probes = math.ceil(size.lists * min(1, COMPARISONS / size.embeddings))
+        transaction.execute(SQL["use_index"], [str(max(8, probes))])
+        matches = _best(transaction, "outwards", asked | {"reach": COMPARISONS}, wanted)
         transaction.execute(SQL["plan_freely"])
-    # What passes the filters may lie outside the part of the index that was read.
-    if narrow or (size and len(matches) < skip + count):
-        matches = _best(transaction, "exactly", asked, skip + count)
+        if len(matches) < wanted:  # What passes the filters lies outside the lists that were read.
+            matches = _best(transaction, "exactly", asked, wanted)
+    else:
+        matches = _best(transaction, "outwards", asked | {"reach": None}, wanted)
     return describe(transaction, matches[skip:])
 
 

@@ -8,8 +8,8 @@ WHERE item = %(item)s AND encoder LIKE 'clip-%%'
 ORDER BY start_s > %(second)s, abs(start_s - %(second)s)
 LIMIT 1;
 
--- name: few
--- No row, if the filters leave few items.
+-- name: many
+-- A row, if the filters leave more than a few items.
 SELECT FROM state.matching_items(%(feed)s, %(kind)s, %(flagged)s, %(since)s, %(before)s) OFFSET %(few)s LIMIT 1;
 
 -- name: use_index

@@ -19,6 +19,7 @@ from stream.console.wording import link
 from stream.console.workshop import TheWorkshop
 from stream.search import hits, pictures, texts
 from stream.search.encoding import encode
+from stream.search.index import index_size
 from stream.store.status import feed_counts
 
 router = APIRouter(prefix="/search")
@@ -35,6 +36,7 @@ class SearchFields(SoughtFields):
     since: date | None = Field(None, lt=hits.LAST_DAY)
     until: date | None = Field(None, lt=hits.LAST_DAY)
     rejected: bool = False
+    exact: bool = False
     page: int = Field(1, ge=1, le=MOST_PAGES)
 
 
@@ -54,7 +56,7 @@ def search_page(
     found: dict[str, list[hits.Hit]] = {}
     with system.database.connection() as connection:
         feeds, tasks = [each.feed for each in feed_counts(connection)], flagged_tasks(connection)
-        has_pictures = pictures.has_pictures(connection)
+        has_pictures, indexed = pictures.has_pictures(connection), index_size(connection) is not None
         if within == "newest":
             found["newest"] = hits.newest(connection, filters, *window, rejected=asked.rejected)
         elif within != "pictures":
@@ -64,15 +66,16 @@ def search_page(
         if has_pictures:
             vector = asked.sought(system, workshop).vector
             with system.database.connection() as transaction:
-                found["pictures"] = pictures.nearest(transaction, vector, filters, *window)
+                found["pictures"] = pictures.nearest(transaction, vector, filters, *window, exact=asked.exact)
     return render(
         request,
         "search.html",
         asked=asked,
-        query=asked.given | dict(filters) | {"rejected": asked.rejected},
+        query=asked.given | dict(filters) | {"rejected": asked.rejected, "exact": asked.exact},
         within=within,
         found=found,
         shown=shown,
+        approximate=indexed and not asked.exact,
         last_page=MOST_PAGES,
         feeds=feeds,
         tasks=tasks,

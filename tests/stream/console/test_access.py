@@ -174,6 +174,18 @@ def test_access_ends_with_logout_expiry_closing_and_revoking(system, site):
     assert client.get("/health/ready", headers=bearer).status_code == 401
 
 
+def test_an_admin_invites_an_auditor_and_makes_her_a_reviewer(system):
+    admin, guest = logged_in(system), web.client(system, None)
+    page = admin.post("/accounts", data={"name": "bo", "role": "auditor"}, headers=OUR_PAGE).text
+    [link] = re.findall(r'(/login/[^"]+)"', page)
+    guest.post(link, data={"password": PASSWORD, "again": PASSWORD})
+    assert guest.get("/review").status_code == 403
+    admin.post("/accounts/change", data={"name": "bo", "change": "reviewer"}, headers=OUR_PAGE)
+    assert guest.get("/review").status_code == 200
+    own = admin.post("/accounts/change", data={"name": "Ada", "change": "close"}, headers=OUR_PAGE)
+    assert own.status_code == 422
+
+
 def test_a_new_password_ends_other_logins(system):
     here, there = logged_in(system), web.client(system, None)
     log_in(there)

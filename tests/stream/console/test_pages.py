@@ -8,6 +8,7 @@ from PIL import Image
 from schemas.messages import Origin
 from stream.audit.erasure import erase_items
 from stream.store.acceptance import accept
+from stream.system import open_system
 from tests import holdings, records, samples, web
 from workers.analysis.jobs import Rejection
 
@@ -187,3 +188,32 @@ def test_a_search_is_tried_on_the_archive_then_saved_then_started(system, site, 
     with system.database.connection() as transaction:
         erase_items(transaction, [example], by="ada")
     assert client.get(saved).status_code == 404
+
+
+@pytest.mark.models
+def test_an_uploaded_picture_finds_its_like_and_is_not_kept(system, client):
+    from workers.encoders import Encoders
+    from workers.picture import Picture
+
+    vectors = Encoders(system.settings.models).clip.embed([Picture(samples.picture(seed)) for seed in (1, 2)])
+    other, same = (holdings.page(system, vector=vector) for vector in vectors)
+    files_before, upload = set(system.settings.home.glob("media/*/*")), io.BytesIO()
+    samples.picture(2).save(upload, "PNG")
+    results = client.post("/search?kind=scan", files={"picture": ("a.png", upload.getvalue())}).headers[
+        "location"
+    ]
+    assert re.findall(r'<a href="/items/([^"]+)', shown(client, results)) == [str(same), str(other)]
+    assert set(system.settings.home.glob("media/*/*")) == files_before
+    assert client.post("/search", files={"picture": ("a.png", b"no picture")}).status_code == 422
+
+
+def test_the_overview_tells_of_a_feed_that_has_fallen_silent(site):
+    (site.folder / "mediawatch.toml").write_text('[feeds.inbox]\nfolder = "inbox"')
+    with open_system(site.settings) as system:
+        site.sql(
+            "INSERT INTO state.feeds (feed, source, heard_at, due_at, error) "
+            "VALUES ('inbox', 'folder', now() - interval '3 hours', now(), 'the folder is missing')"
+        )
+        html = shown(web.client(system), "/")
+    assert "Silent for 3 h" in html
+    assert "The folder is missing." in html
