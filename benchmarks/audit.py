@@ -1,4 +1,4 @@
-"""What the audit trail costs, on generated records: `verify`, an item's history, storage, and the log itself."""
+"""What the audit trail costs, on generated records: `verify`, an item's history, storage and sealing."""
 
 import argparse
 import random

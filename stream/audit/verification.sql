@@ -27,10 +27,10 @@ SELECT 'detection', detection::text FROM record.detections
 WHERE NOT EXISTS (SELECT FROM record.analyses WHERE analysis = detections.analysis);
 
 -- name: files
--- The files that must be in the store, each with one of its items.
+-- The files that must be in the store, each with one of its items. Some items were rejected for never having theirs.
 SELECT DISTINCT ON (sha256) sha256, item FROM record.contents, unnest(media) AS sha256
 WHERE NOT EXISTS (SELECT FROM record.erasures WHERE item = contents.item)
-    AND NOT EXISTS (SELECT FROM record.latest_outcomes WHERE item = contents.item AND reason = %s)
+    AND (SELECT every(reason IS NOT DISTINCT FROM %s) FROM record.outcomes WHERE item = contents.item) IS NOT TRUE
 ORDER BY sha256, item;
 
 -- name: has_tombstone

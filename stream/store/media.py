@@ -26,7 +26,7 @@ class Shelf(Protocol):
 
 
 class SharedShelf(Shelf, Protocol):
-    """The media store, which all senders and agents share. A file is durable before its digest is given out."""
+    """The media store, which senders and agents share. A file is durable before its digest is given out."""
 
     def copy(self, file: IO[bytes]) -> Stored: ...
 

@@ -1,11 +1,14 @@
+from uuid import uuid4
+
 import psycopg
 import pytest
+from psycopg.conninfo import make_conninfo
 from psycopg.errors import InsufficientPrivilege
 
 from schemas.errors import UsageError
 from stream.store.database import become_owner, login_url
 from stream.store.querying import read_only_query
-from stream.system import open_system
+from stream.system import open_archive, open_system
 from tests.records import commit, seconds, segment
 from tests.sites import Site
 
@@ -63,3 +66,26 @@ def test_a_machine_with_only_the_agents_login_records_and_cannot_become_the_owne
         with pytest.raises(UsageError, match="owner"), other.database.connection() as transaction:
             become_owner(transaction)
     assert site.value("SELECT count(*) FROM audit.detections") == 6
+
+
+def test_the_printed_connection_string_is_all_that_an_auditors_machine_needs(site, tmp_path):
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    machine = Site(elsewhere, audit__auditor_url=site.call("connection").stdout.strip())
+    [row] = machine.lines("sql", "SELECT session_user, count(*) FROM items")
+    assert row == {"session_user": f"{site.value('SELECT current_database()')}_auditor", "count": 0}
+    assert list(elsewhere.iterdir()) == []
+
+
+def test_an_owner_that_may_not_create_roles_is_told_what_to_ask_for(servers, tmp_path):
+    name = f"plain_{uuid4().hex}"
+    with psycopg.connect(servers[0], autocommit=True) as administrator:
+        administrator.execute(f"CREATE ROLE {name} LOGIN PASSWORD '{name}' ROLE CURRENT_USER")
+        administrator.execute(f"CREATE DATABASE {name} OWNER {name}")
+        site = Site(tmp_path, database_url=make_conninfo(servers[0], dbname=name, user=name, password=name))
+        advice = site.call("sql", "SELECT 1", status=3).stderr
+        administrator.execute(advice.partition("administrator run: ")[2].splitlines()[0])
+        with open_archive(site.settings) as archive:
+            item = segment(archive)
+            commit(archive, (item, seconds(item)))
+        assert site.value("SELECT count(*) FROM audit.log") == 4
+        administrator.execute(f"DROP DATABASE {name}")

@@ -1,3 +1,5 @@
+import base64
+import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from uuid import uuid4
@@ -11,10 +13,12 @@ from stream.audit.holds import hold_items, release_items
 from stream.audit.sealing import seal
 from stream.audit.sweeping import sweep_media, turn_away
 from stream.ingest.sending import enqueue
+from stream.kafka.topics import lag
 from stream.store.recording import record
 from stream.workbench import Arrival
 from tests.audit_trail import faults, post, review, tables_holding
 from tests.records import commit, seconds, segment
+from tests.samples import write_picture
 from tests.sites import eventually
 from workers.analysis.jobs import Rejection
 
@@ -156,3 +160,25 @@ def test_the_command_erases_an_author_except_what_is_held(site, archive):
     assert site.sql("SELECT text FROM audit.texts ORDER BY 1") == [("I smoke w2",), ("I smoke w3",)]
     assert "no item" in site.call("erase", posts[2][0].id, uuid4(), status=2).stderr
     assert site.sql("SELECT item, reason FROM audit.erasures") == [(posts[0][0].id, "request 7")]
+
+
+@pytest.mark.models
+def test_a_replay_from_kafka_brings_back_neither_text_nor_picture(site, system):
+    picture = {"data": base64.b64encode(write_picture(site.folder / "p.png").read_bytes()).decode()}
+    message = json.dumps(
+        {"feed": "social", "text": "zarzuela cigars", "author": "ada", "pictures": [picture]}
+    )
+    site.start("agent", "post")
+
+    def deliver():
+        system.producer.send([("posts", "key", message)])
+        eventually(lambda: not any(lag(system.broker, system.settings).values()))
+
+    deliver()
+    assert stored(site)
+    assert "texts" in tables_holding(site, "zarzuela")
+    site.call("erase", "--author", "ada")
+    deliver()
+    assert tables_holding(site, "zarzuela") == tables_holding(site, "cigars") == stored(site) == set()
+    assert site.sql("SELECT status FROM audit.items") == [("scored",)]
+    assert faults(system) == []

@@ -5,12 +5,15 @@ from dataclasses import replace
 
 import pytest
 
+from schemas.messages import Stored
 from stream.audit.checkpoints import read_checkpoint
 from stream.audit.entries import KINDS
 from stream.audit.sealing import seal
+from stream.store.media import NOT_STORED
 from stream.system import open_archive
 from tests.audit_trail import faults, post
-from tests.records import commit
+from tests.records import commit, segment
+from workers.analysis.jobs import Rejection
 
 pytestmark = pytest.mark.services
 
@@ -146,3 +149,9 @@ def test_a_checkpoint_is_read_as_windows_saves_it_and_refused_when_edited(site, 
     assert read_checkpoint(copy) == read_checkpoint(original)
     copy.write_text(original.read_text().replace("\ntime 2", "\ntime 1"))
     assert "does not match its signature" in site.call("verify", "--checkpoint", copy, status=2).stderr
+
+
+def test_a_file_that_never_arrived_is_no_fault(archive):
+    commit(archive, (segment(archive, media=Stored(sha256="0" * 64)), Rejection(NOT_STORED)))
+    seal(archive)
+    assert faults(archive) == []
