@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,23 +34,41 @@ def agent_app(
     name = f"{prefix}.{lane.name}"
     app = _app(name, broker, lane.batch)
 
-    async def loop(stream: Any) -> None:
+    async def work(stream: Any, waiting: asyncio.Queue[Any]) -> None:
         expected: dict[int, int] = {}
-        async for events in stream.noack_take(lane.batch, within=lane.wait_s):
-            try:
-                if _jumps([event.message for event in events], expected):
-                    await asyncio.to_thread(on_jump)
-                await asyncio.to_thread(handle, [_delivery(event.message) for event in events])
-            except Exception as error:
-                # Raising would make Faust acknowledge the batch and go on.
-                fail(error)
-                await asyncio.Event().wait()
+        while True:
+            events = await _take(waiting, lane)
+            if _jumps([event.message for event in events], expected):
+                await asyncio.to_thread(on_jump)
+            await asyncio.to_thread(handle, [_delivery(event.message) for event in events])
             for event in events:
                 await stream.ack(event)
+
+    async def loop(stream: Any) -> None:
+        waiting: asyncio.Queue[Any] = asyncio.Queue(lane.batch)
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(work(stream, waiting))
+                async for event in stream.noack().events():
+                    await waiting.put(event)
+        except ExceptionGroup as failures:
+            # Raising would make Faust start the agent anew, and go on after the batch.
+            fail(failures.exceptions[0])
+            await asyncio.Event().wait()
 
     # Raw bytes, because Faust acknowledges and drops a value that its codec cannot parse.
     app.agent(app.topic(name, key_serializer="raw", value_serializer="raw"), name=lane.name)(loop)
     return app
+
+
+async def _take(waiting: asyncio.Queue[Any], lane: Lane) -> list[Any]:
+    """Faust's own `noack_take` wakes after every wait, even when no message comes for days."""
+    events = [await waiting.get()]
+    with suppress(TimeoutError):
+        async with asyncio.timeout(lane.wait_s):
+            while len(events) < lane.batch:
+                events.append(await waiting.get())
+    return events
 
 
 def _jumps(messages: Sequence[Any], expected: dict[int, int]) -> bool:

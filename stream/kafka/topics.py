@@ -32,7 +32,7 @@ class Lane:
     kind: Kind
     batch: int
     wait_s: float = 0.25
-    """How long an agent waits for a batch to fill."""
+    """How long after its first message an agent waits for a batch to fill."""
     urgency: Urgency = Urgency.FILES
 
 
@@ -45,10 +45,10 @@ FILE_LANES: dict[Kind, Lane] = {
 LANES = (
     *FILE_LANES.values(),
     Lane("posts.live", "post", batch=128, urgency=Urgency.LIVE),
-    Lane("segments.live", "segment", batch=16, wait_s=0.1, urgency=Urgency.LIVE),
-    Lane("scans.again", "scan", batch=32, wait_s=1, urgency=Urgency.AGAIN),
-    Lane("posts.again", "post", batch=512, wait_s=1, urgency=Urgency.AGAIN),
-    Lane("segments.again", "segment", batch=32, wait_s=1, urgency=Urgency.AGAIN),
+    Lane("segments.live", "segment", batch=16, wait_s=0.02, urgency=Urgency.LIVE),
+    Lane("scans.again", "scan", batch=32, urgency=Urgency.AGAIN),
+    Lane("posts.again", "post", batch=512, urgency=Urgency.AGAIN),
+    Lane("segments.again", "segment", batch=32, urgency=Urgency.AGAIN),
 )
 OUTPUTS = ("alerts", "recommendations", "rejected")
 

@@ -1,2 +1,2 @@
 -- name: claim
-SELECT pg_try_advisory_lock(hashtextextended('feed ' || %s, 0));
+SELECT pg_try_advisory_lock(hashtextextended('mediawatch reader of ' || %s, 0));
