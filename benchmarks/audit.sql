@@ -1,5 +1,6 @@
 -- name: bytes
-SELECT sum(pg_total_relation_size(oid)), sum(pg_total_relation_size(oid)) FILTER (WHERE relname IN ('leaves', 'checkpoints'))
+SELECT sum(pg_total_relation_size(oid))::bigint,
+    sum(pg_total_relation_size(oid)) FILTER (WHERE relname IN ('leaves', 'checkpoints'))::bigint
 FROM pg_class WHERE relkind = 'r' AND relnamespace IN ('record'::regnamespace, 'state'::regnamespace);
 
 -- name: some_items

@@ -132,5 +132,5 @@ def _run(name: Literal["pg_dump", "pg_restore"], url: str, *options: str) -> Non
     """The password stays off the command line, which other users can read."""
     address = conninfo_to_dict(url)
     password = str(address.pop("password"))
-    arguments = (program(name), f"--dbname={make_conninfo('', **address)}", *options)
+    arguments: tuple[Path | str, ...] = (program(name), f"--dbname={make_conninfo('', **address)}", *options)
     Child(arguments, Path("/"), {"PGPASSWORD": password, "PGOPTIONS": _ROOM_FOR_INDEXES}).run()

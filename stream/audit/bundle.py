@@ -2,6 +2,7 @@
 
 import io
 import json
+import mimetypes
 import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -98,7 +99,7 @@ def _find(snapshot: Connection, subject: UUID | int) -> tuple[list[UUID], Row | 
 
 def _scenes(snapshot: Connection, items: list[UUID], incident: Row | None) -> list[Scene]:
     asked = {"items": items, "detections": incident and incident["detections"]}
-    seconds = dict(snapshot.execute(SQL["seconds"], asked).fetchall())
+    seconds: dict[UUID, list[int]] = dict(snapshot.execute(SQL["seconds"], asked).fetchall())
     if incident:
         places = {item: seconds[item][0] for item in items}
         places[UUID(incident["evidence_item"])] = int(incident["evidence_s"])
@@ -148,16 +149,18 @@ def _add_original(bundle: _Bundle, archive: Archive, sha256: str, may_be_missing
 
 def _suffix(head: bytes) -> str:
     """So that a double click opens media, and runs nothing else that was sent as media."""
+    if head[: 188 * 4 : 188] == b"GGGG":  # A broadcast has no header, only a mark on each packet.
+        return ".ts"
     try:
-        kinds = puremagic.magic_string(head)
+        types = [kind.mime_type for kind in puremagic.magic_string(head) if _PLAYABLE.match(kind.mime_type)]
     except (puremagic.PureError, ValueError):
         return ""
-    return next((kind.extension for kind in kinds if _PLAYABLE.match(kind.mime_type)), "")
+    return next(filter(None, map(mimetypes.guess_extension, types)), "")
 
 
 def _summary(**values: object) -> bytes:
     source = files(__package__).joinpath("summary.html").read_text("utf-8")
-    page = jinja2.Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    page = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(source)
     return page.render(values, most_clips=MOST_CLIPS).encode()
 
 

@@ -112,7 +112,7 @@ class _Replay:
 
     def faults(self, leaves: Sequence[Leaf]) -> Iterator[str]:
         between = [self.end, leaves[-1].position + 1]
-        signed = dict(self.snapshot.execute(SQL["checkpoints_between"], between).fetchall())
+        signed: dict[int, bytes] = dict(self.snapshot.execute(SQL["checkpoints_between"], between).fetchall())
         for leaf in leaves:
             if leaf.position != self.end:
                 self.broken = True
