@@ -19,7 +19,7 @@ from schemas.values import explain
 from schemas.viewings import SAMPLE_S
 from stream.console.access import TheSystem
 from stream.panel import catalogue, viewers, viewings
-from stream.panel.sweeping import frame_lifetime_s
+from stream.panel.frames import frame_lifetime_s
 from stream.panel.viewers import Viewer
 from stream.panel.viewings import Showing
 from stream.panel.withdrawal import withdraw

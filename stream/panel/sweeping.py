@@ -1,17 +1,15 @@
 """Settle what no agent will finish: messages that expired unread, and viewings that fell silent."""
 
-import logging
+import signal
 import time
-from contextlib import closing
+from contextlib import suppress
 from functools import partial
-
-from kafka import KafkaAdminClient
-from kafka.admin import ConfigResource
 
 from schemas.messages import Origin, Webcam
 from schemas.settings import Settings
 from stream.items import Item
 from stream.outages import patiently
+from stream.panel import frames
 from stream.panel.advancing import Panel
 from stream.store import outbox
 from stream.store.queries import queries_beside
@@ -24,36 +22,18 @@ SWEEP_SECONDS = 10
 
 EXPIRED = Rejection("its frame expired before an agent read it; keep a webcam agent running")
 
-log = logging.getLogger(__name__)
-
-
-def frame_lifetime_s(settings: Settings) -> int:
-    """The longest that a frame stays on a broker's disk: its log segment fills, expires, and is found."""
-    check_s = 300 if settings.kafka else 25  # Kafka's default; the embedded broker's 5, with room to spare.
-    return 2 * settings.panel.frame_retention_s + check_s + 5
-
 
 def keep_sweeping(settings: Settings) -> None:
-    with open_system(settings, "mediawatch panel sweeper") as system:
-        patiently(partial(shorten_retention, system), seconds=None)
-        while True:
-            patiently(partial(sweep, system), seconds=None)
-            time.sleep(SWEEP_SECONDS)
-
-
-def shorten_retention(system: System) -> None:
-    """Viewers are promised this, so it also holds for a topic made by hand or under another setting."""
-    topic, ms = f"{system.settings.topic_prefix}.webcam", str(system.settings.panel.frame_retention_s * 1000)
-    configs = {
-        "retention.ms": ms,
-        "segment.ms": ms,
-        "cleanup.policy": "delete",
-        "file.delete.delay.ms": "1000",
-    }
-    with closing(KafkaAdminClient(**system.broker.client_options())) as admin:
-        answer = admin.alter_configs([ConfigResource("topic", topic, configs)], raise_on_unknown=False)
-    if answer["topic"][topic] != "OK":
-        log.warning("%s could not be set to %s, so frames may stay too long: %s", topic, configs, answer)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), open_system(settings, "mediawatch panel sweeper") as system:
+        try:
+            patiently(partial(frames.enforce_retention, system), seconds=None)
+            while True:
+                patiently(partial(sweep, system), seconds=None)
+                time.sleep(SWEEP_SECONDS)
+        except KeyboardInterrupt:
+            if not settings.kafka:  # The embedded broker stops with `up`.
+                frames.purge(system)
 
 
 def sweep(system: System) -> None:

@@ -1,6 +1,5 @@
 """Fine-tune the whole network on an operator's recordings. Their faces are held in memory only."""
 
-import csv
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,17 +10,15 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from safetensors.numpy import save
 
 from schemas.errors import UnreadableError, UsageError
 from schemas.models import ModelSettings
-from schemas.values import explain
-from schemas.viewings import Stars
 from workers.encoders.pixels import Pixels
 from workers.picture import Vectors
 from workers.recommender.evaluation import LEAST_VIEWERS, judge, viewers_of
 from workers.recommender.fitting import HeadFitter, Rated
+from workers.recommender.manifest import Row, read_manifest
 from workers.recommender.model import FILE, WIDTH, Head, RatingModel, change_between, serialise
 from workers.recommender.network import ChangeNetwork
 from workers.recommender.reactions import Look, ReactionReader
@@ -35,15 +32,6 @@ MOST_CHANGES = 32
 VIEWINGS_PER_STEP, CHANGES_PER_STEP = 8, 4
 
 
-class _Row(BaseModel):
-    model_config = ConfigDict(str_strip_whitespace=True)
-
-    path: str = Field(min_length=1)
-    viewer: str = Field(min_length=1)
-    advert: str = Field(min_length=1)
-    rating: Stars
-
-
 @dataclass(frozen=True)
 class _Recording:
     viewing: Rated
@@ -53,7 +41,9 @@ class _Recording:
 def fine_tune(folder: Path, settings: ModelSettings, epochs: int) -> Candidate:
     """Start from ImageNet's weights. Three viewers in ten are kept back to judge the result, in int8."""
     reader = ReactionReader(settings, RatingModel())
-    recordings = [recording for row in _rows(folder / MANIFEST) if (recording := _read(reader, folder, row))]
+    recordings = [
+        recording for row in read_manifest(folder / MANIFEST) if (recording := _read(reader, folder, row))
+    ]
     viewers = viewers_of([each.viewing for each in recordings], 2 * LEAST_VIEWERS)
     kept_back = Random(0).sample(viewers, max(LEAST_VIEWERS, len(viewers) * 3 // 10))
     weights = _tune([each for each in recordings if each.viewing.viewer not in kept_back], settings, epochs)
@@ -69,29 +59,7 @@ def fine_tune(folder: Path, settings: ModelSettings, epochs: int) -> Candidate:
     return Candidate(serialise(head, network, weights), judge(viewings, kept_back, lambda _: head, most_k=3))
 
 
-def _rows(manifest: Path) -> list[_Row]:
-    try:
-        lines = manifest.read_text("utf-8-sig").splitlines()
-    except (OSError, UnicodeDecodeError):
-        raise UsageError(
-            f"{manifest}: must be a UTF-8 table with the columns path, viewer, advert, rating"
-        ) from None
-    rows: dict[tuple[str, str], _Row] = {}
-    for number, cells in enumerate(csv.DictReader(lines, restkey="rest"), 1):
-        try:
-            row = _Row.model_validate({name.strip().lower(): cell for name, cell in cells.items()})
-        except ValidationError as error:
-            raise UsageError(
-                f"{manifest}, row {number}: {explain(error)}; its columns are split by commas"
-            ) from None
-        if rows.setdefault((row.viewer, row.advert), row) is not row:
-            raise UsageError(
-                f"{manifest}, row {number}: this viewer has rated this advert already; keep one row"
-            )
-    return list(rows.values())
-
-
-def _read(reader: ReactionReader, folder: Path, row: _Row) -> _Recording | None:
+def _read(reader: ReactionReader, folder: Path, row: Row) -> _Recording | None:
     """None when it never shows one face twice in a row."""
     running, changes = Running(), []
     try:

@@ -3,6 +3,7 @@
 import base64
 import json
 import subprocess
+from contextlib import closing
 from dataclasses import replace
 from uuid import uuid4
 
@@ -11,8 +12,9 @@ from psycopg import sql
 
 from schemas.messages import Inline
 from schemas.models import ModelSettings
-from stream.panel import viewings
-from stream.panel.sweeping import frame_lifetime_s, shorten_retention
+from stream.panel import duties, viewings
+from stream.panel.frames import enforce_retention, frame_lifetime_s
+from stream.supervisor import Supervisor
 from stream.system import open_system
 from tests import web
 from tests.panels import add_adverts, frame_events, frames, jpeg, take_seat
@@ -91,17 +93,27 @@ def test_viewing_is_exact_after_a_kill_and_its_frames_are_nowhere(site, system, 
     assert not any(holds_any(path.read_bytes(), pictures) for path in tmp_path.rglob("*") if path.is_file())
 
 
-def test_frames_leave_the_embedded_brokers_disk_in_the_stated_time_on_an_idle_topic(site, tmp_path):
-    database_url, pictures = site.settings.database_url.get_secret_value(), frames(1)
+def test_frames_leave_the_embedded_brokers_disk_when_up_stops_and_in_the_stated_time_when_idle(
+    site, tmp_path
+):
+    database_url, [picture] = site.settings.database_url.get_secret_value(), frames(1)
     with open_system(Site(tmp_path, database_url=database_url, partitions=1).settings) as system:
-        # The topic was made under the default, so the sweeper must shorten it.
-        settings = Site(tmp_path, database_url=database_url, panel__frame_retention_s=2).settings
-        shorten_retention(replace(system, settings=settings))
         add_adverts(system, tmp_path, "soap")
+        message = take_seat(system).message(frame=Inline(data=picture))
 
         def is_on_disk():
-            return subprocess.run(["grep", "-rqFe", traces(pictures[0])[3], settings.home]).returncode != 1
+            return subprocess.run(["grep", "-rqFe", traces(picture)[3], system.settings.home]).returncode != 1
 
-        viewings.send(system, take_seat(system).message(frame=Inline(data=pictures[0])))
+        site.sql("UPDATE state.viewings SET changed_at = now() - interval '1 hour'")
+        with closing(Supervisor()) as up:
+            up.add(*duties(system.settings).popitem())
+            eventually(lambda: site.value("SELECT status = 'abandoned' FROM audit.viewings"))
+            viewings.send(system, message)
+            assert is_on_disk()
+        assert not is_on_disk()
+
+        settings = Site(tmp_path, database_url=database_url, panel__frame_retention_s=3).settings
+        viewings.send(system, message)
         assert is_on_disk()
+        enforce_retention(replace(system, settings=settings))
         eventually(lambda: not is_on_disk(), seconds=frame_lifetime_s(settings))

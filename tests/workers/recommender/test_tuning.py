@@ -38,9 +38,9 @@ def test_whole_network_is_tuned_on_simulated_recordings_and_judged_on_other_view
     ("table", "fault"),
     [
         ("path,viewer,advert,rating\na.mp4,v,a,6", "row 1: rating"),
-        ("path;viewer;advert;rating\na.mp4;v;a;3", "split by commas"),
+        ("path,viewer,advert,stars\na.mp4,v,a,3", "with the columns"),
         ("path,viewer,advert,rating\na.mp4,v,a,3\nb.mp4,v,a,4", "row 2: .* already"),
-        ("path,viewer,advert,rating\ngone.mp4,v,a,3", "gone.mp4: .* cannot be opened"),
+        ("path;viewer;advert;rating\n\ngone.mp4;v;a;3", "gone.mp4: .* cannot be opened"),
     ],
 )
 def test_fault_in_the_table_of_ratings_is_named(tmp_path, table, fault):
