@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import threading
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -29,9 +29,9 @@ _KNOWN_LENGTH = re.compile(r"\[info\] +Duration: (?!00:00:00\.00)\d")
 class Cutter:
     patience_s: float = SILENT_AFTER_S
 
-    def __init__(self, feed: Feed, address: str, *, has_times: bool = True) -> None:
-        """A stream of JPEG pictures has no times of its own, and its frames are timed as they arrive."""
-        self._feed, self._address, self._has_times = feed, address, has_times
+    def __init__(self, feed: Feed, address: str, options: Mapping[str, str]) -> None:
+        """The options are ffmpeg's, for this input."""
+        self._feed, self._address, self._options = feed, address, options
 
     def read(self, marks: Marks) -> Generator[Haul, None, None]:
         spool = self._feed.spool
@@ -47,10 +47,7 @@ class Cutter:
                 shutil.rmtree(spool, ignore_errors=True)
 
     def _command(self) -> tuple[str, ...]:
-        # Over UDP, a camera's keyframes lose packets.
-        options = {"rtsp_flags": "prefer_tcp"} if self._address.startswith("rtsp") else {}
-        timing = {} if self._has_times else {"use_wallclock_as_timestamps": "1", "analyzeduration": "1M"}
-        cutting = ffmpeg.input(self._address, **options, **timing).output(
+        cutting = ffmpeg.input(self._address, **self._options).output(
             "%09d.mkv",
             **dict.fromkeys(("an", "sn", "dn")),
             vcodec="copy",
@@ -91,7 +88,9 @@ class Cutter:
             if last_end_s is not None and unfinished.stat().st_size:
                 yield self._haul(unfinished, 0, 0, marks)
         log.join()
-        raise FeedError(log.complaint or "the stream has ended")
+        # A server that replays its buffer and hangs up must not be asked again at once.
+        wait_s = 5 if time.time() - started < MOST_AHEAD_S and last_end_s else 0
+        raise FeedError(log.complaint or "the stream has ended", wait_s)
 
     def _haul(self, file: Path, seconds: float, skipped_s: float | None, marks: Marks) -> Haul:
         """`skipped_s` is the stream's own time since the segment before, or None after connecting."""

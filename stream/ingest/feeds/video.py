@@ -10,6 +10,13 @@ from stream.ingest.feeds.playlists import is_playlist
 from stream.ingest.feeds.source import Feed, Haul, Marks, Source
 from stream.ingest.feeds.web import StatusError, Web
 
+# Over UDP, a camera's keyframes lose packets.
+RTSP = {"rtsp_flags": "prefer_tcp"}
+# A stream of JPEG pictures has no times of its own.
+PICTURES = {"use_wallclock_as_timestamps": "1", "analyzeduration": "1M"}
+# Left to run ahead, ffmpeg asks for a segment that is not there yet, and gives up.
+DASH = {"readrate": "1"}
+
 
 class LiveVideo:
     patience_s: float = SILENT_AFTER_S
@@ -24,7 +31,7 @@ class LiveVideo:
 
     def _reader(self) -> Source:
         if not self._address.lower().startswith(("http:", "https:")):
-            return Cutter(self._feed, self._address)
+            return Cutter(self._feed, self._address, RTSP if self._address.startswith("rtsp") else {})
         if ".m3u8" in self._address.lower():
             return self._hls
         try:
@@ -34,8 +41,9 @@ class LiveVideo:
             if error.status != 401:
                 raise
             # A camera that wants a digest login, which ffmpeg knows, sends JPEG pictures.
-            return Cutter(self._feed, self._address, has_times=False)
+            return Cutter(self._feed, self._address, PICTURES)
         if is_playlist(reply.body):
             return self._hls
-        is_pictures = reply.headers.get("content-type", "").startswith("multipart/")
-        return Cutter(self._feed, self._address, has_times=not is_pictures)
+        if reply.headers.get("content-type", "").startswith("multipart/"):
+            return Cutter(self._feed, self._address, PICTURES)
+        return Cutter(self._feed, self._address, DASH if reply.body.lstrip().startswith(b"<") else {})

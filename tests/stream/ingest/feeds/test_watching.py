@@ -20,6 +20,10 @@ from tests.sites import eventually
 pytestmark = pytest.mark.services
 
 ITEMS = "SELECT count(*) FROM audit.items"
+CUT_CONNECTIONS = """
+SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+WHERE datname = current_database() AND application_name = 'mediawatch'
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -72,7 +76,9 @@ def test_an_outage_turns_the_feed_silent_and_then_stays_in_the_coverage_without_
     assert "hunter2" not in f"{kept} {caplog.text} {site.topic('segments.live')}"
 
 
-def test_one_process_reads_a_feed_and_another_goes_on_where_it_ended(site, system, web, clips):
+def test_one_process_reads_a_feed_and_another_goes_on_where_it_ended_also_when_postgres_drops_it(
+    site, system, web, clips
+):
     channel = Channel(web, window=9)
     system = with_feed(system, video=channel.url)
     channel.publish(clips[0], 2)
@@ -84,10 +90,13 @@ def test_one_process_reads_a_feed_and_another_goes_on_where_it_ended(site, syste
         eventually(lambda: site.value(ITEMS) == 2)
         first.__exit__(None, None, None)
         channel.publish(clips[2], 2)
-        eventually(lambda: len(site.topic("segments.live")) >= 3)
-    assert site.sql("SELECT seconds, reason FROM audit.coverage") == [(6, "waiting to be analysed")]
+        eventually(lambda: site.value(ITEMS) == 3)
+        site.sql(CUT_CONNECTIONS)
+        channel.publish(clips[3], 2)
+        eventually(lambda: site.value(ITEMS) == 4)
+    assert site.sql("SELECT seconds, reason FROM audit.coverage") == [(8, "waiting to be analysed")]
     assert [each.path for each in web.requests if each.path.endswith(".ts")] == [
-        f"/live/{n}.ts" for n in range(3)
+        f"/live/{n}.ts" for n in range(4)
     ]
 
 
