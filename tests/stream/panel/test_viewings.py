@@ -53,10 +53,10 @@ def test_late_doubled_and_missing_frames_have_their_stated_outcomes(site, system
     commit(system, said(system, seat, rating=2), said(system, seat, ended=True))
     commit(system, said(system, seat, rating=5))
 
-    assert site.sql("SELECT start_s, score FROM audit.detections ORDER BY detection") == [
+    assert site.sql("SELECT start_s, score FROM audit.detections ORDER BY start_s") == [
         (0, 4),
-        (1.5, 3),
         (0.5, pytest.approx(11 / 3)),
+        (1.5, 3),
     ]
     assert site.sql("SELECT status, rating, face_s FROM audit.viewings") == [("finished", 2, 1.5)]
     assert site.value("SELECT series FROM state.viewings") == bytes([40, 40, 0, 40])
