@@ -21,14 +21,6 @@ from schemas.values import Frozen, Label, Task
 OcrChoice = Literal["adverts", "all", "none"]
 SourceName = Literal["folder", "video", "rss", "mastodon"]
 
-_ONLY_FOR: dict[str, tuple[SourceName, ...]] = {
-    **dict.fromkeys(("pattern", "kind", "settle_s", "time_zone", "time_format", "encoding"), ("folder",)),
-    **dict.fromkeys(("text_column", "time_column", "author_column", "id_column"), ("folder",)),
-    **dict.fromkeys(("height", "segment_s", "clock"), ("video",)),
-    **dict.fromkeys(("tag", "local", "token"), ("mastodon",)),
-    "every_s": ("folder", "rss", "mastodon"),
-}
-
 
 def _checked_address(secret: SecretStr, setting: ValidationInfo) -> SecretStr:
     """No message here may quote the address."""
@@ -48,7 +40,36 @@ def _checked_address(secret: SecretStr, setting: ValidationInfo) -> SecretStr:
 Address = Annotated[SecretStr, AfterValidator(_checked_address)]
 
 
-class FeedSettings(Frozen):
+class FileOptions(Frozen):
+    """How to read a folder's or an upload's files."""
+
+    kind: Literal["scan", "post", "segment"] | None = None
+    """What the files are. Unset, content decides."""
+    time_zone: ZoneInfo | None = None
+    """The zone of times that name none, such as `Europe/Rome`."""
+    text_column: str = "text"
+    """In a table, the column of each post's text."""
+    time_column: str | None = None
+    """The column of its time."""
+    author_column: str | None = None
+    """The column of its author."""
+    id_column: str | None = None
+    """The column of its own id."""
+    time_format: str | None = None
+    """The form of times in a table, such as `%d/%m/%Y %H:%M`."""
+    encoding: str = "utf-8-sig"
+    """The encoding of texts and tables."""
+
+
+_ONLY_FOR: dict[str, tuple[SourceName, ...]] = {
+    **dict.fromkeys(("pattern", "settle_s", *FileOptions.model_fields), ("folder",)),
+    **dict.fromkeys(("height", "segment_s", "clock"), ("video",)),
+    **dict.fromkeys(("tag", "local", "token"), ("mastodon",)),
+    "every_s": ("folder", "rss", "mastodon"),
+}
+
+
+class FeedSettings(FileOptions):
     folder: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] | None = None
     """A folder to watch, with its subfolders."""
     video: Address | None = None
@@ -76,24 +97,8 @@ class FeedSettings(Frozen):
 
     pattern: str | None = None
     """Folder: how file names give title and date, such as `{title}_{date:%Y-%m-%d}`."""
-    kind: Literal["scan", "post", "segment"] | None = None
-    """Folder: what its files are. Unset, content decides."""
     settle_s: float = Field(10, ge=0, le=86_400)
     """Folder: how long a file must stay unchanged before it counts as whole."""
-    time_zone: ZoneInfo | None = None
-    """Folder: the zone of times in names and tables that name none."""
-    text_column: str = "text"
-    """Folder: the column of each post's text."""
-    time_column: str | None = None
-    """Folder: the column of its time."""
-    author_column: str | None = None
-    """Folder: the column of its author."""
-    id_column: str | None = None
-    """Folder: the column of its own id."""
-    time_format: str | None = None
-    """Folder: the form of times in tables, such as `%d/%m/%Y %H:%M`."""
-    encoding: str = "utf-8-sig"
-    """Folder: the encoding of texts and tables."""
 
     height: PositiveInt = 720
     """Video: of an HLS stream's variants, the best one no taller than this is taken."""

@@ -3,44 +3,28 @@
 from pathlib import PureWindowsPath
 from typing import Annotated, Literal
 from uuid import UUID
-from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
 from schemas import limits
+from schemas.feeds import FileOptions
 from schemas.messages import Origin
 from schemas.values import STORABLE, FeedName, Frozen, Kind, Label
 
 
-class Upload(Frozen):
+class Upload(FileOptions):
     """The query of a file's request."""
 
     name: Label = "upload"
     """The file's name. For posts its extension tells a table from a text."""
     feed: FeedName = "uploads"
     """The feed that it counts under."""
-    kind: Literal["scan", "post", "segment"] | None = None
-    """Unset, content decides."""
     at: str | None = None
     """When it aired or was published, such as `2026-03-01T20:15Z`."""
-    time_zone: ZoneInfo | None = None
-    """For times that name no zone, such as `Europe/Rome`."""
     title: Label | None = None
     """The magazine or programme."""
     meta: list[Annotated[str, Field(pattern="^[^=]+=")]] = []
     """Anything else to keep with it, as `KEY=VALUE`. Repeatable."""
-    text_column: str = "text"
-    """The column of each post's text."""
-    time_column: str | None = None
-    """The column of its time."""
-    author_column: str | None = None
-    """The column of its author."""
-    id_column: str | None = None
-    """The column of its own id."""
-    time_format: str | None = None
-    """The form of times in a table, such as `%d/%m/%Y %H:%M`."""
-    encoding: str = "utf-8-sig"
-    """The encoding of a text or table."""
 
     @property
     def file_name(self) -> str:

@@ -25,6 +25,7 @@ from schemas.uploads import Accepted, Receipt, SentPost, Upload
 from schemas.values import explain
 from stream.audit.disk import lack_of_room
 from stream.console.access import Anyone, Sender, TheSystem
+from stream.ingest.columns import columns_of
 from stream.ingest.files import Reading, read_file
 from stream.ingest.sending import commit, in_batches
 from stream.outages import OUTAGES
@@ -32,7 +33,6 @@ from stream.store import outbox
 from stream.system import System
 from stream.workbench import Arrival, Workbench
 from workers.analysis.analyst import Analyst
-from workers.media.posts import Columns
 from workers.media.times import read_time
 
 MAX_POSTS_BYTES = 32 * 2**20
@@ -131,19 +131,12 @@ async def _receive(system: System, request: Request, file: IO[bytes]) -> None:
 
 def _reading(upload: Upload) -> Reading:
     try:
-        columns = Columns(
-            text=upload.text_column,
-            time=upload.time_column,
-            author=upload.author_column,
-            id=upload.id_column,
-            time_zone=upload.time_zone,
-            time_format=upload.time_format,
-            encoding=upload.encoding,
-        )
         at = read_time(upload.at, upload.time_zone, None) if upload.at else None
         meta = dict(pair.split("=", 1) for pair in upload.meta)
         return Reading(
-            Origin(feed=upload.feed, at=at, title=upload.title or None, meta=meta), upload.kind, columns
+            Origin(feed=upload.feed, at=at, title=upload.title or None, meta=meta),
+            upload.kind,
+            columns_of(upload),
         )
     except ValidationError as error:
         raise UsageError(explain(error)) from None

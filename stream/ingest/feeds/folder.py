@@ -10,11 +10,12 @@ from pathlib import Path, PurePosixPath
 
 from pydantic import ValidationError
 
-from schemas.errors import UnreadableError, UsageError
+from schemas.errors import UnreadableError
 from schemas.limits import MAX_FILE_BYTES
 from schemas.messages import Origin
 from schemas.values import explain, storable
 from stream.audit.disk import lack_of_room
+from stream.ingest.columns import columns_of
 from stream.ingest.feeds.names import NamePattern
 from stream.ingest.feeds.source import Feed, FeedError, Haul, Marks
 from stream.ingest.files import Reading, read_file
@@ -22,7 +23,6 @@ from stream.ingest.sending import in_batches
 from stream.ingest.walking import is_hidden
 from stream.workbench import Arrival
 from workers.analysis.jobs import Rejection
-from workers.media.posts import Columns
 
 PARTIAL = (".part", ".partial", ".filepart", ".crdownload", ".download", ".opdownload", ".tmp", ".temp", "~")
 VOLUME_LITTER = {"lost+found", "System Volume Information", "$RECYCLE.BIN", "@eaDir", "#recycle", "#snapshot"}
@@ -48,18 +48,7 @@ class Folder:
         assert settings.folder
         self._feed, self._root = feed, settings.folder
         self._pattern = NamePattern(settings.pattern, settings.time_zone) if settings.pattern else None
-        try:
-            self._columns = Columns(
-                text=settings.text_column,
-                time=settings.time_column,
-                author=settings.author_column,
-                id=settings.id_column,
-                time_zone=settings.time_zone,
-                time_format=settings.time_format,
-                encoding=settings.encoding,
-            )
-        except ValidationError as error:
-            raise UsageError(explain(error)) from None
+        self._columns = columns_of(settings)
         self._unchanged_since: dict[_Sighting, float] = {}
 
     def read(self, marks: Marks) -> Generator[Haul, None, None]:

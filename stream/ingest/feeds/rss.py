@@ -1,19 +1,20 @@
 """RSS and Atom, with conditional requests, `ttl`, and the paging of RFC 5005."""
 
 import io
+import logging
 from calendar import timegm
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from datetime import UTC, datetime
 from typing import Any
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 import feedparser
 
 from stream.ingest.feeds.markup import read_html
 from stream.ingest.feeds.posting import PostReader, WebPost
 from stream.ingest.feeds.source import Feed, FeedError, Haul, Marks
-from stream.ingest.feeds.web import LONGEST_WAIT_S, Reply, StatusError, Web, wait_asked
+from stream.ingest.feeds.web import LONGEST_WAIT_S, Reply, Strikes, Web, wait_asked
 
 MAX_PAGE_BYTES = 32 * 2**20
 MAX_PAGES = 50
@@ -21,13 +22,15 @@ REMEMBERED = 10_000
 """Entries that are known after they have left the feed, in case they come back."""
 CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
+log = logging.getLogger(__name__)
+
 
 class Rss:
     def __init__(self, feed: Feed) -> None:
         assert feed.settings.rss
         self._feed, self._address = feed, feed.settings.rss.get_secret_value()
         self._every_s = feed.settings.every_s or 300
-        self._posts = PostReader(feed)
+        self._posts, self._strikes = PostReader(feed), Strikes()
         self.patience_s = 120 + 2 * self._every_s
 
     def read(self, marks: Marks) -> Generator[Haul, None, None]:
@@ -38,14 +41,14 @@ class Rss:
                 reply = web.get(self._address, MAX_PAGE_BYTES, headers=conditions)
                 if reply.status != 304:
                     page = _parse(reply)
-                    yield from self._take(self._entries(web, reply, page, marks), marks)
+                    yield from self._take(self._entries(web, page, marks), marks)
                     told = {asked: reply.headers.get(name, "") for name, asked in CONDITIONS.items()}
                     conditions = {name: value for name, value in told.items() if value and value.isascii()}
                     ttl = page.feed.get("ttl", "")
                     ttl_s = min(60 * float(ttl), LONGEST_WAIT_S) if ttl.isdecimal() else 0
                 yield Haul(rest_s=max(self._every_s, ttl_s, wait_asked(reply.headers)))
 
-    def _entries(self, web: Web, reply: Reply, page: Any, marks: Marks) -> dict[str, WebPost]:
+    def _entries(self, web: Web, page: Any, marks: Marks) -> dict[str, WebPost]:
         """Newest first, back to the page that ends in a known entry. A new feed reads one page."""
         posts: dict[str, WebPost] = {}
         for _ in range(MAX_PAGES):
@@ -56,14 +59,23 @@ class Rss:
             posts |= found
             if not (marks and older and has_news) or list(found)[-1] in marks:
                 break
-            try:
-                reply = web.get(older, MAX_PAGE_BYTES)
-            except StatusError as error:
-                if error.status not in (403, 404, 410):  # The publisher keeps no more.
-                    raise
+            if (page := self._older_page(web, older)) is None:
                 break
-            page = _parse(reply)
+        self._strikes.clear()
         return posts
+
+    def _older_page(self, web: Web, link: str) -> Any:
+        """None once it is given up, since a broken archive must not keep the new entries out."""
+        parts, own = urlsplit(link), urlsplit(self._address)
+        if (parts.scheme, parts.netloc) == (own.scheme, own.netloc.rpartition("@")[2]):
+            link = parts._replace(netloc=own.netloc).geturl()
+        try:
+            return _parse(web.get(link, MAX_PAGE_BYTES))
+        except FeedError as error:
+            if not self._strikes.out(link, error):
+                raise
+            log.warning("feed %s: older entries are missed: %s", self._feed.name, error)
+            return None
 
     def _take(self, posts: dict[str, WebPost], marks: Marks) -> Iterator[Haul]:
         # Oldest first, so that all before a known entry is known too.

@@ -100,6 +100,18 @@ def test_older_pages_are_read_back_to_the_last_known_entry_even_across_a_kill(fo
     assert "/history" not in [request.path for request in web.requests]
 
 
+def test_a_broken_older_page_is_asked_with_the_password_and_keeps_no_new_entry_out(follow, web):
+    web.pages["/feed"] = atom(1)
+    follower = follow(rss=web.url.replace("//", "//me:secret@") + "/feed")
+    follower.look()
+    web.pages |= {"/feed": atom(9, older="2"), "/2": Answer(status=500)}
+    for _ in range(2):
+        with pytest.raises(FeedError, match="500"):
+            follower.look()
+    assert [post.text for post in follower.messages()] == ["9"]
+    assert all(request.headers["Authorization"] for request in web.requests)
+
+
 def test_an_unchanged_feed_is_asked_conditionally_and_no_sooner_than_its_ttl(follow, web):
     fresh = Answer(
         rss("<title>One</title>", "<title>Two</title>", head="<ttl>60</ttl>"), headers={"ETag": '"1"'}
