@@ -37,7 +37,7 @@ def labelled(folder, count):
     for name in ("yes", "no"):
         (folder / name).mkdir(parents=True)
         for seed in range(count):
-            stand_in(seed, name == "yes").save(folder / name / f"{seed}.png")
+            stand_in(2 * seed + (name == "yes"), name == "yes").save(folder / name / f"{seed}.png")
     return read_examples(folder)
 
 
@@ -94,7 +94,7 @@ def test_the_published_method_flags_by_picture_or_text(tmp_path, features):
     settings = ModelSettings(sexism="published", trained=tmp_path / "models")
     options = {"features": features, "cnn": "resnet18.a1_in1k"}
     _, notes = train_model(
-        "sexism", POSTS + labelled(tmp_path / "data", 8), settings, options, settings.trained
+        "sexism", POSTS + labelled(tmp_path / "data", 10), settings, options, settings.trained
     )
     found = served(settings, stand_in(99, True), stand_in(99, False), "Women belong in the house")
     assert [each.flagged for each in found] == [True, False, True]
