@@ -16,5 +16,5 @@ JOIN pool AS other ON other.number = abs(hashint8extended(analysis, 3) % 2000)
 WHERE kind <> 'post';
 
 -- name: examples
-SELECT kind, (SELECT item FROM record.items WHERE kind = kinds.kind ORDER BY item LIMIT 1)
+SELECT kind, (SELECT item FROM record.items WHERE kind = kinds.kind LIMIT 1)
 FROM unnest('{scan,post,segment}'::text[]) AS kinds (kind);

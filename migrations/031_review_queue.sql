@@ -70,4 +70,4 @@ CREATE INDEX ON state.questions (reviewer, changed_at);
 CREATE INDEX ON state.questions (changed_at);
 
 -- Ids are hashes, so a walk along this index from a random id meets items in random order.
-CREATE INDEX ON record.items (kind, item);
+CREATE INDEX ON record.items (feed, kind, item);

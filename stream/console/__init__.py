@@ -69,8 +69,13 @@ def _port(settings: Settings) -> int:
 def _listen(settings: Settings) -> socket.socket:
     host, port = settings.console.host, _port(settings)
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
     except OSError as error:
         raise ServiceError(
             f"the console cannot listen on {host}:{port} ({error.strerror}); set console.host or console.port"
         ) from None
+    # Its connections inherit this. Without it, each answer waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -78,7 +78,6 @@ def describe(connection: Connection, matches: Sequence[Match], phrase: str = "")
 def newest(
     connection: Connection, filters: Filters, count: int, skip: int = 0, *, rejected: bool = False
 ) -> list[Hit]:
-    rows = connection.execute(
-        SQL["rejected" if rejected else "newest"], filters.parameters | {"count": count, "skip": skip}
-    )
+    query = "rejected" if rejected else "flagged" if filters.flagged else "newest"
+    rows = connection.execute(SQL[query], filters.parameters | {"count": count, "skip": skip})
     return describe(connection, [Match(*row) for row in rows])

@@ -27,3 +27,10 @@ JOIN state.matching_items(%(feed)s, %(kind)s, %(flagged)s, %(since)s, %(before)s
 WHERE reason IS NOT NULL
 ORDER BY finished_at DESC, part, item
 LIMIT %(count)s OFFSET %(skip)s;
+
+-- name: flagged
+SELECT item FROM state.flags
+JOIN state.matching_items(%(feed)s, %(kind)s, NULL, %(since)s, %(before)s) USING (item)
+WHERE task = %(flagged)s AND stands AND (%(feed)s::text IS NULL OR flags.feed = %(feed)s)
+ORDER BY flags.received_at DESC, kind, part, item
+LIMIT %(count)s OFFSET %(skip)s;

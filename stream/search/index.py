@@ -25,7 +25,7 @@ FEWEST_EMBEDDINGS = 20_000
 MOST_LISTS = 1024
 """More would take gigabytes to build."""
 CHECK_SECONDS = 600
-SAMPLE_PAGES = 2_000
+SAMPLE_PAGES = 1_500
 
 log = logging.getLogger(__name__)
 

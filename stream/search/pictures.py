@@ -15,8 +15,10 @@ from workers.picture import Vectors
 
 SQL = queries_beside(__file__)
 
-COMPARISONS = 40_000
+COMPARISONS = 100_000
 """About how many embeddings a search through the index compares."""
+REACH = 3_000
+"""How many of the nearest it tests against the filters."""
 FEW_ITEMS = 4_000
 """When the filters leave no more than this, all their embeddings are compared."""
 
@@ -50,26 +52,28 @@ def nearest(
     exact: bool = False,
 ) -> list[Hit]:
     """The best first. A minute of video appears once, with its best frame."""
-    asked, wanted = filters.parameters | {"vector": as_text(vector)}, skip + count
-    if exact or (
-        filters != Filters() and not transaction.execute(SQL["many"], asked | {"few": FEW_ITEMS}).rowcount
-    ):
-        matches = _best(transaction, "exactly", asked, wanted)
-    elif size := index_size(transaction):
-        probes = math.ceil(size.lists * min(1, COMPARISONS / size.embeddings))
-        transaction.execute(SQL["use_index"], [str(max(8, probes))])
-        matches = _best(transaction, "outwards", asked | {"reach": COMPARISONS}, wanted)
-        transaction.execute(SQL["plan_freely"])
-        if len(matches) < wanted:  # What passes the filters lies outside the lists that were read.
-            matches = _best(transaction, "exactly", asked, wanted)
-    else:
+    asked, wanted = filters.parameters | {"vector": as_text(vector), "few": FEW_ITEMS}, skip + count
+    size, filtered = index_size(transaction), filters != Filters()
+    if filtered and (exact or not transaction.execute(SQL["many"], asked).rowcount):
+        matches = _best(transaction, "among", asked | {"few": None}, wanted)
+    elif not size:
         matches = _best(transaction, "outwards", asked | {"reach": None}, wanted)
+    else:
+        share = 1 if exact else min(1, COMPARISONS / size.embeddings)
+        transaction.execute(SQL["use_index"], [str(max(8, math.ceil(share * size.lists)))])
+        matches = _best(transaction, "outwards", asked | {"reach": REACH if filtered else None}, wanted)
+        transaction.execute(SQL["plan_freely"])
+        if (
+            filtered and len(matches) < wanted
+        ):  # Few of the nearest pass the filters, so look at some that do.
+            both = {*matches, *_best(transaction, "among", asked, wanted)}
+            matches = sorted(both, key=lambda match: -(match.similarity or 0))[:wanted]
     return describe(transaction, matches[skip:])
 
 
 def _best(transaction: Connection, query: str, asked: dict[str, object], count: int) -> list[Match]:
     """Ask for more until there are enough, because many frames may come from one minute."""
-    limit = 2 * count
+    limit = count + count // 4
     while True:
         rows = transaction.execute(SQL[query], asked | {"limit": limit}).fetchall()
         best: dict[int, Match] = {}

@@ -36,9 +36,11 @@ FROM (
 ORDER BY distance
 LIMIT %(limit)s;
 
--- name: exactly
+-- name: among
 SELECT analysis, item, start_s, -(vector <#> %(vector)s::halfvec) AS similarity
-FROM state.matching_items(%(feed)s, %(kind)s, %(flagged)s, %(since)s, %(before)s)
+FROM (
+    SELECT item FROM state.matching_items(%(feed)s, %(kind)s, %(flagged)s, %(since)s, %(before)s) LIMIT %(few)s
+) AS passing
 JOIN record.current_analyses USING (item)
 JOIN record.embeddings USING (analysis)
 WHERE encoder LIKE 'clip-%%'

@@ -3,12 +3,14 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from uuid import UUID, uuid4
 
 from psycopg import Connection
 
 from stream.console.review.questions import Part, Question, Scope
 from stream.store.queries import queries_beside
+from stream.store.status import feed_counts
 
 SQL = queries_beside(__file__)
 
@@ -41,12 +43,16 @@ def likeliest(connection: Connection, scope: Scope, avoid: Avoid) -> Question | 
 def random_unflagged(connection: Connection, scope: Scope, avoid: Avoid) -> Question | None:
     tasks = [scope.task] if scope.task else [*_KINDS, "smoking"]
     strata = [(task, kind) for task in tasks for kind in _KINDS.get(task, _KINDS_WITH_PICTURES)]
-    for task, kind in random.sample(strata, len(strata)):
-        for start in (uuid4(), UUID(int=0)):
-            asked = {"task": task, "kind": kind, "feed": scope.feed, "start": start, "items": avoid.items}
-            if row := connection.execute(SQL["unflagged"], asked).fetchone():
-                feed, score, *part = row
-                return Question(task, feed, True, score, (Part(*part),))
+    feeds = [each for each in feed_counts(connection) if each.scored and scope.feed in (None, each.feed)]
+    # A feed comes first in proportion to its items.
+    feeds.sort(key=lambda each: random.expovariate(each.scored))
+    for feed, (task, kind), start in product(
+        feeds, random.sample(strata, len(strata)), (uuid4(), UUID(int=0))
+    ):
+        asked = {"task": task, "kind": kind, "feed": feed.feed, "start": start, "items": avoid.items}
+        if row := connection.execute(SQL["unflagged"], asked).fetchone():
+            score, *part = row
+            return Question(task, feed.feed, True, score, (Part(*part),))
     return None
 
 

@@ -41,10 +41,10 @@ ORDER BY aired_at, item, lower(span);
 
 -- name: unflagged
 -- The first of a random run of items that has a page, post or second which the task has passed.
-SELECT feed, score, item, model, start_s, end_s
+SELECT score, item, model, start_s, end_s
 FROM (
-    SELECT item, feed FROM record.items
-    WHERE kind = %(kind)s AND item >= %(start)s AND (%(feed)s::text IS NULL OR feed = %(feed)s)
+    SELECT item FROM record.items
+    WHERE kind = %(kind)s AND feed = %(feed)s AND item >= %(start)s
     ORDER BY item
     LIMIT 300
 ) AS drawn, LATERAL (

@@ -81,14 +81,19 @@ def test_the_index_is_built_when_due_and_finds_what_came_before_and_after(system
     assert not index.update_index(system.settings)
     monkeypatch.setattr(index, "FEWEST_EMBEDDINGS", 500)
     monkeypatch.setattr(pictures, "COMPARISONS", 60)
-    monkeypatch.setattr(pictures, "FEW_ITEMS", 0)
+    monkeypatch.setattr(pictures, "REACH", 60)
+    monkeypatch.setattr(pictures, "FEW_ITEMS", 1)
     assert index.update_index(system.settings)
     assert not index.update_index(system.settings)
     later = holdings.page(system, vector=holdings.direction(1000))
     assert nearest(system, holdings.direction(123), 1) == [(films[2], 23)]
     assert nearest(system, holdings.direction(1000), 1) == [(later, None)]
-    # The only page lies at the far end of the index.
-    assert nearest(system, -holdings.direction(1000), kind="scan") == [(later, None)]
+    # Both pages lie at the far end of the index.
+    twin, opposite = holdings.page(system, vector=holdings.direction(1000)), -holdings.direction(1000)
+    assert nearest(system, opposite, 1, kind="scan")[0][0] in (later, twin)
+    with system.database.connection() as transaction:
+        everything = pictures.nearest(transaction, opposite, Filters(), 20, exact=True)
+    assert {hit.item for hit in everything} == {*films, later, twin}
 
 
 @pytest.mark.models
