@@ -9,6 +9,8 @@ from workers.media.containers import Track
 
 _LONGEST_FRAMING = 1024
 """Bytes that a container may put between two packets."""
+_LONGEST_FILLER = 8
+"""Bytes. XviD pads with packets that hold no picture, and may mark one as a keyframe."""
 _NEAR, _FAR = 0.5, 10
 """Seconds."""
 
@@ -59,7 +61,7 @@ def _read(track: Track) -> Iterator[Header]:
         if track.format == "avi" and dts is not None:
             lost = _indexed_time(track, position or 0, dts + lost) - dts if follows_junk else lost
             pts, dts = None if pts is None else pts + lost, dts + lost
-        can_start = packet.is_keyframe and (position is not None or number == 0)
+        can_start = packet.is_keyframe and size > _LONGEST_FILLER and (position is not None or number == 0)
         yield Header(
             None if pts is None else pts * tick,
             None if dts is None else dts * tick,
