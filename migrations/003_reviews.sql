@@ -28,6 +28,8 @@ CREATE TABLE record.promotions (
     promotion bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     task text NOT NULL,
     version text NOT NULL,
+    files jsonb NOT NULL DEFAULT '{}',
+    rolls_back boolean NOT NULL DEFAULT false,
     forced boolean NOT NULL,
     comparison jsonb NOT NULL,
     promoted_by text NOT NULL,

@@ -6,13 +6,13 @@ from functools import cached_property
 
 from pydantic import JsonValue
 
-from schemas.values import Frozen, Task
+from schemas.values import Frozen, SearchTask, Task
 
 
 class ModelCard(Frozen):
     """A model's identity: whatever could change a score changes its id."""
 
-    task: Task
+    task: Task | SearchTask
     method: str
     """`default` or `published`."""
     threshold: float
@@ -28,9 +28,9 @@ class ModelCard(Frozen):
 class Detection(Frozen):
     """One detector's answer about one page, post, second or term."""
 
-    task: Task
+    task: Task | SearchTask
     score: float
-    """A calibrated probability. For `rating`, the running mean from 1 to 5."""
+    """A calibrated probability. For `rating`, the running mean from 1 to 5. For a search, a cosine."""
     flagged: bool
     start_s: float | None = None
     """Seconds from the video's first frame."""

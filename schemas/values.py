@@ -7,6 +7,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 Kind = Literal["scan", "post", "segment", "webcam"]
 Task = Literal["advert", "sexism", "smoking", "tobacco_term", "rating"]
+SearchTask = Annotated[str, Field(pattern="^search:[a-z0-9_-]+$")]
+"""A saved search that runs as a detector."""
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 

@@ -80,8 +80,8 @@ FROM record.reviews WHERE review = ANY (%(keys)b::text[]::bigint[]);
 -- name: promotion
 SELECT promotion::text, NULL::uuid,
     jsonb_build_object(
-        'promotion', promotion, 'task', task, 'version', version, 'forced', forced, 'comparison', comparison,
-        'promoted_by', promoted_by, 'promoted_at', promoted_at
+        'promotion', promotion, 'task', task, 'version', version, 'files', files, 'rolls_back', rolls_back,
+        'forced', forced, 'comparison', comparison, 'promoted_by', promoted_by, 'promoted_at', promoted_at
     )::text,
     '{}'
 FROM record.promotions WHERE promotion = ANY (%(keys)b::text[]::bigint[]);

@@ -57,12 +57,7 @@ def _add_findings(transaction: Connection, new: dict[int, Findings]) -> None:
         "add_gaps": [{"analysis": key, **dict(each)} for key in new for each in new[key].gaps],
         "add_texts": [{"analysis": key, "text": new[key].text} for key in new if new[key].text],
         "add_embeddings": [
-            {
-                "analysis": key,
-                "start_s": each.start_s,
-                "encoder": each.encoder,
-                "vector": each.vector.tolist(),
-            }
+            {"analysis": key, **vars(each), "vector": each.vector.tolist()}
             for key in new
             for each in new[key].embeddings
         ],

@@ -32,8 +32,10 @@ INSERT INTO record.texts (analysis, text)
 SELECT * FROM jsonb_to_recordset(%(rows)s) AS (analysis bigint, text text);
 
 -- name: add_embeddings
-INSERT INTO record.embeddings (analysis, start_s, encoder, vector)
-SELECT * FROM jsonb_to_recordset(%(rows)s) AS (analysis bigint, start_s float8, encoder text, vector halfvec);
+INSERT INTO record.embeddings (analysis, start_s, picture, encoder, vector)
+SELECT * FROM jsonb_to_recordset(%(rows)s) AS (
+    analysis bigint, start_s float8, picture smallint, encoder text, vector halfvec
+);
 
 -- name: conclude
 -- Give an outcome to each attempt whose pieces are now all on record, and return those that are rejected.
@@ -61,13 +63,19 @@ SELECT state.rejoin(ARRAY(
 ));
 
 -- name: await_alerts
--- Only an item's first scoring is news.
-WITH new AS (SELECT analysis, item, attempt FROM record.analyses WHERE analysis = ANY (%s)), news AS (
+-- Only an item's first scoring is news, unless a re-score asked for alerts.
+WITH new AS (SELECT analysis, item, attempt FROM record.analyses WHERE analysis = ANY (%s)), asked AS (
+    DELETE FROM state.alerts_wanted USING new JOIN record.outcomes USING (item, attempt)
+    WHERE alerts_wanted.item = new.item
+    RETURNING new.item
+), news AS (
     SELECT analysis FROM new WHERE attempt = 1
     UNION
     SELECT analyses.analysis FROM new JOIN record.outcomes USING (item, attempt) JOIN record.analyses USING (item, attempt)
-    WHERE attempt > 1
-        AND NOT EXISTS (SELECT FROM record.outcomes WHERE item = new.item AND attempt < new.attempt AND reason IS NULL)
+    WHERE attempt > 1 AND (
+        item IN (TABLE asked)
+        OR NOT EXISTS (SELECT FROM record.outcomes WHERE item = new.item AND attempt < new.attempt AND reason IS NULL)
+    )
 )
 INSERT INTO state.unalerted (detection)
 SELECT detection FROM record.detections WHERE analysis = ANY (ARRAY(TABLE news)) AND flagged AND task <> 'rating'

@@ -51,10 +51,15 @@ class Detectors:
     def pairs(self) -> PairReader:
         return PairReader(self.reactions)
 
-    def embeddings(self, picture: Picture, start_s: float | None = None) -> tuple[Embedding, ...]:
+    def text_embeddings(self, passage: Passage) -> tuple[Embedding, ...]:
+        return ()
+
+    def embeddings(
+        self, picture: Picture, start_s: float | None = None, *, place: int | None = None
+    ) -> tuple[Embedding, ...]:
         """Those that the detectors have made of this picture, each under its encoder's id."""
         return tuple(
-            Embedding(encoder, picture.embeddings[name], start_s)
+            Embedding(encoder, picture.embeddings[name], start_s, place)
             for name, encoder in self._encoder_ids.items()
             if name in picture.embeddings
         )

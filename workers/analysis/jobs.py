@@ -28,6 +28,8 @@ class Embedding:
     encoder: str
     vector: Vectors
     start_s: float | None = None
+    picture: int | None = None
+    """Which of a post's pictures, from 0."""
 
 
 @dataclass(frozen=True)

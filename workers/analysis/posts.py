@@ -38,7 +38,8 @@ def _detect(detectors: Detectors, posts: list[tuple[Job[Post], list[Picture]]]) 
     findings = []
     for i, album in enumerate(albums):
         likeliest_smoking = _likeliest([next(stills)[0] for _ in album])
-        embeddings = tuple(embedding for picture in album for embedding in detectors.embeddings(picture))
+        seen = (each for n, picture in enumerate(album) for each in detectors.embeddings(picture, place=n))
+        embeddings = (*seen, *detectors.text_embeddings(passages[i]))
         findings.append(Findings((*sexism[i], *likeliest_smoking, *terms[i]), cards, texts[i], embeddings))
     return findings
 

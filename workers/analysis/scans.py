@@ -38,7 +38,8 @@ def _detect(detectors: Detectors, pages: list[tuple[Job[Scan], Page]]) -> list[F
             detections=(adverts[i], *sexism.get(i, []), *smoking[i], *terms[i]),
             cards=cards,
             text=texts[i],
-            embeddings=detectors.embeddings(picture),
+            embeddings=detectors.embeddings(picture)
+            + (detectors.text_embeddings(passages[i]) if i in sexism else ()),
         )
         for i, picture in enumerate(pictures)
     ]

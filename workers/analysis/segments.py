@@ -8,6 +8,7 @@ from schemas.messages import Segment
 from workers.analysis.decoding import decode_each, with_readable
 from workers.analysis.detectors import Detectors
 from workers.analysis.jobs import Embedding, Findings, Job, Outcome
+from workers.learning.lessons import is_suspect
 from workers.media.video import Second, read_seconds
 from workers.picture import Picture
 
@@ -47,9 +48,9 @@ def _detect(detectors: Detectors, pieces: list[list[Second | Gap]]) -> list[Find
 def _worth_keeping(
     detectors: Detectors, clip: Sequence[Picture], detections: Sequence[Detection]
 ) -> Iterator[Embedding]:
-    """Most seconds look like the one before, so keep only those that differ or are flagged."""
+    """Most seconds look like the one before, so keep only those that differ or that a detector suspects."""
     kept = None
     for picture, detection, vector in zip(clip, detections, detectors.encoders.clip.embed(clip), strict=True):
-        if kept is None or detection.flagged or vector @ kept < SAME_SCENE_COSINE:
+        if kept is None or is_suspect(detection) or vector @ kept < SAME_SCENE_COSINE:
             kept = vector
             yield from detectors.embeddings(picture, detection.start_s)
