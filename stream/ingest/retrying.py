@@ -95,9 +95,12 @@ def _messages(system: System, items: Sequence[UUID]) -> list[Message]:
 def _is_at_hand(system: System, message: Message) -> bool:
     """Without its file, another attempt could only turn a scored item into a rejected one."""
     try:
-        return all(system.media.path(media) for media in media_of(message) if isinstance(media, Stored))
+        for media in media_of(message):
+            if isinstance(media, Stored):
+                system.media.open(media).close()
     except UnreadableError:
         return False
+    return True
 
 
 def _pieces(message: Message) -> Iterator[Message]:

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from schemas.feeds import FeedSettings
 from schemas.messages import Origin
-from stream.store.media import MediaStore
+from stream.store.media import SharedShelf
 from stream.workbench import Arrival, Workbench
 
 Marks = Mapping[str, str]
@@ -62,7 +62,7 @@ class Feed:
     name: str
     settings: FeedSettings
     bench: Workbench
-    media: MediaStore
+    media: SharedShelf
 
     @property
     def origin(self) -> Origin:
