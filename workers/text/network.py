@@ -8,7 +8,7 @@ from safetensors.torch import load_file
 from transformers import XLMRobertaModel
 from transformers.utils import logging
 
-_SPELLING_LAYERS = 3
+SPELLING_LAYERS = 3
 
 
 class Network(torch.nn.Module):
@@ -27,10 +27,10 @@ class Network(torch.nn.Module):
         mask = padding[:, None, None].to(embedded.dtype) * -10_000
         types = torch.zeros_like(padding, dtype=torch.int64)
         hidden = self.model.embeddings(inputs_embeds=embedded, token_type_ids=types)
-        for layer in self.model.encoder.layer[:_SPELLING_LAYERS]:
+        for layer in self.model.encoder.layer[:SPELLING_LAYERS]:
             hidden = layer(hidden, mask)
         early = hidden
-        for layer in self.model.encoder.layer[_SPELLING_LAYERS:]:
+        for layer in self.model.encoder.layer[SPELLING_LAYERS:]:
             hidden = layer(hidden, mask)
         return torch.cat([early, hidden], dim=-1)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from pydantic import PositiveInt
+from pydantic import NonNegativeFloat, PositiveInt
 
 from schemas.detections import Detection
 from schemas.errors import UsageError
@@ -23,9 +23,11 @@ class Options(Frozen):
     terms: Path | None = None
     """A folder of `LANG.terms.txt` and `LANG.paragraphs.txt` files, to learn beside the shipped ones."""
     sexism_data: Path | None = None
-    """The folder of public sexism sets. With it, the adapter and the sexism head are trained anew too."""
-    epochs: PositiveInt = 5
+    """The folder that holds `edos`. With it, the adapter and the sexism head are trained anew too."""
+    epochs: PositiveInt = 4
     """Of the adapter."""
+    push: NonNegativeFloat = 0
+    """The strength of adversarial training, such as 1. It doubles the adapter's training time."""
 
 
 def detect(examples: Sequence[Example], settings: ModelSettings) -> Iterator[list[Detection]]:
@@ -43,9 +45,9 @@ def train(examples: Sequence[Example], settings: ModelSettings, options: Options
         added["labelled"] = Language(terms=(), paragraphs=tuple(map(_sample, examples)))
     if not options.sexism_data:
         return refit_term_head(added, settings, folder)
-    notes = rebuild_adapter(options.sexism_data, options.epochs, settings, folder)
+    notes = rebuild_adapter(options.sexism_data, options.epochs, options.push, settings, folder)
     rebuilt = settings.model_copy(update={"trained": folder})
-    return {**notes, **refit_term_head(added, rebuilt, folder)} if added else notes
+    return {**notes, **refit_term_head(added, rebuilt, folder)}
 
 
 def _text(example: Example) -> str:

@@ -12,11 +12,10 @@ from rich.console import Console
 from rich.progress import track
 from safetensors.torch import save_file
 from torch.nn import functional
-from transformers import get_linear_schedule_with_warmup
 
 from workers.text.embeddings import Embeddings
 from workers.text.heads import ADAPTER, SEXISM_HEAD, TERM_HEAD, WIDTH, Weights, save_head
-from workers.text.network import Network, adapted
+from workers.text.network import SPELLING_LAYERS, Network, adapted
 from workers.text.passage import FORMS
 from workers.text.training.samples import Lesson
 from workers.text.windows import padded, word_means
@@ -27,11 +26,12 @@ _UNKNOWN = -100  # the label that cross_entropy passes over
 
 @dataclass(frozen=True)
 class Schedule:
-    rank: int = 32
-    learning_rate: float = 6e-4
-    batch_size: int = 96
+    rank: int = 8
+    learning_rate: float = 3e-4
+    """At 1e-3, EDOS can make the network collapse, so that it gives every text the same state."""
+    batch_size: int = 24
     category_weight: float = 0.5
-    push: float = 1.0
+    push: float = 0
     """How far each text's embeddings are pushed the worst way, to be learnt a second time from there."""
     seed: int = 0
 
@@ -67,30 +67,30 @@ class Pupil(torch.nn.Module):
                 frozen.data = frozen.data.bfloat16()  # once, instead of at every step
         self.embeddings = Embeddings(backbone)
         self.network = Network(self.adapted.get_base_model())
+        self.network.model.encoder.layer[:SPELLING_LAYERS].requires_grad_(False)
         self.sexism = torch.nn.Linear(WIDTH, 1 + len(FORMS))
         self.category = torch.nn.Linear(WIDTH, _CATEGORIES)
         self.terms = term_head()
 
     def fit(self, epochs: Sequence[Sequence[Lesson]]) -> None:
         device = "cuda" if torch.cuda.is_available() else "cpu"
-        self.to(device).train()
+        self.to(device).eval()  # dropout slows a CPU down, and the texts are roughened already
         random = Random(self.schedule.seed)
         steps = [step for epoch in epochs for step in _steps(epoch, self.schedule.batch_size, random)]
         learnt = [parameter for parameter in self.parameters() if parameter.requires_grad]
         optimiser = torch.optim.AdamW(learnt, self.schedule.learning_rate, fused=True)
-        rate = get_linear_schedule_with_warmup(optimiser, len(steps) // 16, len(steps))
+        rate = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: _rate(step, len(steps)))
         for step in track(steps, "Training the adapter", console=Console(stderr=True)):
             batch = _batch(step, self.embeddings, device)
-            embedded = batch.embedded.requires_grad_()
+            embedded = batch.embedded.requires_grad_(bool(self.schedule.push))
             self._learn(embedded, batch)
-            if self.schedule.push and embedded.grad is not None:
+            if embedded.grad is not None:
                 worst = functional.normalize(embedded.grad * embedded.any(dim=-1, keepdim=True), dim=(1, 2))
                 self._learn(embedded.detach() + self.schedule.push * worst, batch)
             torch.nn.utils.clip_grad_norm_(learnt, 1.0)
             optimiser.step()
             optimiser.zero_grad()
             rate.step()
-        self.eval()
 
     def save(self, folder: Path) -> None:
         """Write the adapter in half precision, and the heads that are served."""
@@ -113,6 +113,11 @@ class Pupil(torch.nn.Module):
                 + 0.5 * _loss(self.terms(batch.word_means @ states), batch.tags)
             )
         loss.backward()  # type: ignore[no-untyped-call]
+
+
+def _rate(step: int, steps: int) -> float:
+    """Up over the first twentieth, level until a third, then down to nothing."""
+    return min(20 * (step + 1) / steps, 1, 1.5 * (1 - step / steps))
 
 
 def _loss(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:

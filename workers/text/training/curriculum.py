@@ -36,30 +36,25 @@ class Curriculum:
         self._edos = vouched(sexism_corpus.edos(data, "train"), self._languages)
         self._english = [*self._edos, *(each for each in self._written if each.text.isascii())]
         self._lexicons = list(sexism_corpus.lexicon().values())
-        others = (sexism_corpus.guest(data, "train"), sexism_corpus.swsr(data), sexism_corpus.gest(data))
-        self._others = [vouched(samples, self._languages) for samples in others]
+
+    def warm_up(self) -> list[Sample]:
+        """The written texts alone: they are short and clear, so both heads find their feet quickly."""
+        return [*self._written, *(each for language in self._languages for each in language.paragraphs)]
 
     def epoch(self, number: int) -> list[Sample]:
-        """EDOS, the written texts twice, and a part of the sets that lie further from the job."""
+        """The written texts, the sexist part of EDOS and, by turns, half of its far larger harmless part."""
         random = Random(number)
-        terms = [each for language in self._languages for each in variations(language, random, uses=2)]
-        ours = [*self._written, *self._written, *terms]
+        terms = [each for language in self._languages for each in variations(language, random, uses=1)]
+        ours = [*self._written, *terms]
         harmless = [each for each in ours if not each.sexist]
-        guest, swsr, gest = self._others
         samples = [
-            *self._edos,
+            *(each for place, each in enumerate(self._edos) if each.sexist or place % 2 == number % 2),
             *ours,
-            *random.sample(self._quoted, len(self._quoted) // 12),
-            *(
-                surrounded(each, harmless, random)
-                for each in random.sample(self._written, len(self._written) // 3)
-            ),
+            *random.sample(self._quoted, 300),
+            *(surrounded(each, harmless, random) for each in random.sample(self._written, 200)),
             *(
                 code_switched(each, random.choice(self._lexicons), random)
-                for each in random.sample(self._english, len(self._english) // 4)
+                for each in random.sample(self._english, 600)
             ),
-            *(each for each in guest if each.sexist or random.random() < 0.25),
-            *random.sample(swsr, len(swsr) // 4),
-            *random.sample(gest, len(gest) // 5),
         ]
         return [roughened(each, random) for each in samples]

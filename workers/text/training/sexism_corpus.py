@@ -1,4 +1,4 @@
-"""What sexism is learnt from: public sets, and model-written slogans with harmless twins."""
+"""What sexism is learnt from: EDOS, and model-written slogans with harmless twins."""
 
 import csv
 from collections.abc import Iterator
@@ -71,20 +71,6 @@ def edos(data: Path, split: str) -> list[Sample]:
         for row in _rows(data, "edos")
         if row["split"] == split and (vector := row["label_vector"][:3])
     ]
-
-
-def guest(data: Path, split: str) -> list[Sample]:
-    rows = _rows(data, "guest-misogyny")
-    return [Sample(row["text"], int(row["label"])) for row in rows if row["split"] == split]
-
-
-def swsr(data: Path) -> list[Sample]:
-    return [Sample(row["text"], int(row["label"])) for row in _rows(data, "swsr-chinese")]
-
-
-def gest(data: Path) -> list[Sample]:
-    """Sentences on the themes of stereotypes that name no gender: the theme alone is harmless."""
-    return [Sample(row["text"], 0) for row in _rows(data, "gest-stereotypes")]
 
 
 def _rows(data: Path, name: str) -> Iterator[dict[str, str]]:
