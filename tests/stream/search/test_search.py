@@ -109,7 +109,8 @@ def test_the_command_finds_pictures_by_words_in_any_language_and_by_a_picture(sy
     vectors = Encoders(system.settings.models).clip.embed([Picture(image) for image in images])
     boat, cigarette = (str(holdings.page(system, vector=np.asarray(vector))) for vector in vectors)
     post = str(holdings.post(system, "Egy vitorlás hajó a tavon"))
-    assert [hit["item"] for hit in site.lines("search", "vitorlás hajó")] == [post, boat, cigarette]
+    found = site.call("search", "vitorlás hajó")
+    assert [line.split()[0] for line in found.stdout.splitlines()[2:]] == [post, boat, cigarette]
     images[1].resize((300, 300)).save(site.folder / "example.jpg")
     assert [hit["item"] for hit in site.lines("search", "--picture", "example.jpg", "--limit", 1)] == [
         cigarette
