@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 CALIBRATION = MODEL / "calibration.txt"
 _SMOOTHING = 0.6
-_KEPT_IN_FLOAT: tuple[str, ...] = ()
+_KEPT_IN_FLOAT = (".*scaled_dot_product_attention.*",)  # no slower, and nearer to full precision
 
 
 def recipe() -> dict[str, JsonValue]:
