@@ -54,6 +54,8 @@ class Child:
 
 def _serve(pipe: Connection) -> None:
     follow_parent()
+    # Numpy's products are small here, and its idle threads would spin on the cores that the models need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with suppress(EOFError, ConnectionError):
         while True:
             function, args, kwargs = pipe.recv()

@@ -1,14 +1,13 @@
 """Decode a batch on all cores, and set aside what cannot be read."""
 
 import faulthandler
-import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
 from schemas.errors import UnreadableError
 from workers.analysis.jobs import Findings, Outcome, Rejection
+from workers.cores import on_all_cores
 
 HANG_SECONDS = 600
 
@@ -35,8 +34,8 @@ def decode_each(
         except UnreadableError as error:
             return Rejection(str(error))
 
-    with ending_if_hung(), ThreadPoolExecutor(len(os.sched_getaffinity(0))) as threads:
-        return list(threads.map(attempt, subjects))
+    with ending_if_hung():
+        return on_all_cores(attempt, subjects)
 
 
 def with_readable(

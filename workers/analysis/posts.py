@@ -31,9 +31,10 @@ def _detect(detectors: Detectors, posts: list[tuple[Job[Post], list[Picture]]]) 
     texts = [_read(detectors, job) for job, _ in posts]
     passages = [Passage(text) for text in texts]
     contents = [Content(album, [passage]) for album, passage in zip(albums, passages, strict=True)]
+    # Smoking goes first, as for pages.
+    stills = iter(detectors.smoking.detect([[picture] for album in albums for picture in album]))
     sexism = detectors.sexism.detect(contents)
     terms = detectors.terms.detect(passages)
-    stills = iter(detectors.smoking.detect([[picture] for album in albums for picture in album]))
     cards = (detectors.sexism.card, detectors.smoking.card, detectors.terms.card)
     findings = []
     for i, album in enumerate(albums):

@@ -24,8 +24,9 @@ def analyse_scans(detectors: Detectors, jobs: Sequence[Job[Scan]]) -> list[Outco
 
 def _detect(detectors: Detectors, pages: list[tuple[Job[Scan], Page]]) -> list[Findings]:
     pictures = [Picture(page.image) for _, page in pages]
-    adverts = [advert for (advert,) in detectors.advert.detect(pictures)]
+    # Smoking goes first: it needs SigLIP2's patches, which are not kept, so it cannot reuse a pass.
     smoking = detectors.smoking.detect([[picture] for picture in pictures])
+    adverts = [advert for (advert,) in detectors.advert.detect(pictures)]
     texts = [_read(detectors, *page, advert.flagged) for page, advert in zip(pages, adverts, strict=True)]
     passages = [Passage(text) for text in texts]
     terms = detectors.terms.detect(passages)

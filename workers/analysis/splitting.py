@@ -5,7 +5,11 @@ from typing import TypeVar
 
 from schemas.messages import PIECE_SECONDS, Message, Piece, Post, Scan, Segment, Webcam
 from workers.analysis.jobs import Job
+from workers.cores import usable_cores
 from workers.media import pages, video
+
+_MOST_PIECES = 8
+"""Each core decodes a minute of video at a time, whose pictures take about 100 MB."""
 
 Carrier = TypeVar("Carrier")
 
@@ -42,7 +46,7 @@ def _share_of_portion(message: Message | None) -> float:
         case Post():
             return (len(message.text) + 100) / 50_000 + len(message.pictures) / 16
         case Segment(piece=Piece(duration_s=duration_s)):
-            return min(duration_s / PIECE_SECONDS, 1) / 2
+            return min(duration_s / PIECE_SECONDS, 1) / min(usable_cores(), _MOST_PIECES)
         case Webcam():
             return 1 / 32
         case _:

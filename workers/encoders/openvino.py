@@ -17,6 +17,7 @@ from pydantic import JsonValue
 
 from schemas.cache import cache_folder
 from schemas.models import ModelSettings
+from workers.cores import usable_cores
 
 if TYPE_CHECKING:
     import torch
@@ -106,7 +107,7 @@ def _compile(path: Path, settings: ModelSettings) -> "CompiledModel":
     from openvino import Core
 
     options = {
-        "INFERENCE_NUM_THREADS": settings.threads or 0,
+        "INFERENCE_NUM_THREADS": settings.threads or usable_cores(),
         "ENABLE_HYPER_THREADING": True,
         "ENABLE_CPU_PINNING": False,  # several agents share a machine
         "INFERENCE_PRECISION_HINT": "f32",  # for what is not int8; the default differs between CPUs

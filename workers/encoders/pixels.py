@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL.Image import Image, Resampling
 
+from workers.cores import on_all_cores
 from workers.picture import Vectors
 
 SIDE = 224
@@ -18,7 +19,9 @@ Pixels = NDArray[np.uint8]
 
 def squash(images: Sequence[Image]) -> Pixels:
     """Resize without cropping: a centre crop would cut people off the sides of a wide frame."""
-    return np.stack([np.asarray(image.resize((SIDE, SIDE), Resampling.BICUBIC)) for image in images])
+    return np.stack(
+        on_all_cores(lambda image: np.asarray(image.resize((SIDE, SIDE), Resampling.BICUBIC)), images)
+    )
 
 
 class Backend(Protocol):

@@ -12,6 +12,7 @@ from pydantic import JsonValue
 
 import workers.encoders.openvino  # noqa: F401  (switches OpenVINO's telemetry off)
 from schemas.models import ModelSettings
+from workers.cores import usable_cores
 from workers.media.paragraphs import Line, paragraphs
 
 if TYPE_CHECKING:
@@ -101,7 +102,7 @@ class Ocr:
                     f"{step}.model_path": str(files("rapidocr") / "models" / _MODELS[step])
                     for step in _MODELS
                 },
-                "EngineConfig.openvino.inference_num_threads": self._settings.threads or -1,
+                "EngineConfig.openvino.inference_num_threads": self._settings.threads or usable_cores(),
                 "EngineConfig.openvino.enable_cpu_pinning": False,
                 "Global.log_level": "error",
                 # Calling the engine only finds lines, in the picture as it is given.
