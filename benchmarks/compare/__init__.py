@@ -1,0 +1,1 @@
+"""mediawatch beside what its users would otherwise build, on the same inputs and cores."""

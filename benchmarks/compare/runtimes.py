@@ -1,0 +1,77 @@
+"""The other ways to run our networks."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmarks.compare.workloads import CACHE
+from workers.cores import usable_cores
+from workers.picture import Vectors
+
+if TYPE_CHECKING:
+    import torch
+
+Load = Callable[[], "torch.nn.Module"]
+Run = Callable[[NDArray[Any]], list[Vectors]]
+Runtime = Callable[[str, Load, NDArray[Any]], Run]
+"""Takes a network's unique name, its loader and an example of its input."""
+
+
+def torch_in(precision: str) -> Runtime:
+    def runtime(_name: str, load: Load, _example: NDArray[Any]) -> Run:
+        import torch
+
+        torch.set_num_threads(usable_cores())
+        dtype = getattr(torch, precision)
+        network = load().to(dtype)
+
+        @torch.inference_mode()
+        def run(batch: NDArray[Any]) -> list[Vectors]:
+            tensor = torch.from_numpy(batch)
+            results = network(tensor.to(dtype) if tensor.is_floating_point() else tensor)
+            return [each.float().numpy() for each in (results if isinstance(results, tuple) else [results])]
+
+        return run
+
+    return runtime
+
+
+def onnx_int8(name: str, load: Load, example: NDArray[Any]) -> Run:
+    """Quantised dynamically, as ONNX Runtime's manual advises for transformers."""
+    import onnxruntime
+
+    path = CACHE / f"{name}.onnx"
+    if not path.exists():
+        import torch
+        from onnxruntime.quantization import quantize_dynamic
+
+        exact, rounded = path.with_suffix(".fp32.onnx"), path.with_suffix(".partial")
+        free = {0: "batch", 1: "tokens"} if example.dtype == np.float32 else {0: "batch"}
+        torch.backends.mha.set_fastpath_enabled(False)  # It has no ONNX form.
+        torch.onnx.export(
+            load(),
+            (torch.from_numpy(example),),
+            exact,
+            input_names=["input"],
+            dynamic_axes={"input": free},
+            dynamo=False,
+        )
+        quantize_dynamic(exact, rounded, ["MatMul", "Gemm"], per_channel=True)
+        exact.unlink()
+        rounded.rename(path)
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = usable_cores()
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # The decoders need the cores.
+    session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+    return lambda batch: session.run(None, {"input": batch})
+
+
+PLAIN = "plain"
+RUNTIMES: dict[str, Runtime] = {
+    PLAIN: torch_in("float32"),
+    "torch-bf16": torch_in("bfloat16"),
+    "onnx-int8": onnx_int8,
+}
