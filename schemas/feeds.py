@@ -11,18 +11,19 @@ from pydantic import (
     IPvAnyNetwork,
     PositiveInt,
     SecretStr,
-    ValidationInfo,
+    field_validator,
     model_validator,
 )
 
 from schemas.audit import Retention
-from schemas.values import Frozen, Label, Task
+from schemas.models import Thresholds
+from schemas.values import Frozen, Label
 
 OcrChoice = Literal["adverts", "all", "none"]
 SourceName = Literal["folder", "video", "rss", "mastodon"]
 
 
-def _checked_address(secret: SecretStr, setting: ValidationInfo) -> SecretStr:
+def _checked_address(secret: SecretStr, *, is_web: bool) -> SecretStr:
     """No message here may quote the address."""
     address = secret.get_secret_value().strip()
     try:
@@ -30,14 +31,17 @@ def _checked_address(secret: SecretStr, setting: ValidationInfo) -> SecretStr:
         _ = parts.port
     except ValueError:
         raise ValueError("not a valid address; in a password, write / ? # as %2F %3F %23") from None
-    if setting.field_name != "video" and parts.scheme not in ("http", "https"):
+    if is_web and parts.scheme not in ("http", "https"):
         raise ValueError("must start with https:// or http://")
+    if is_web and not parts.hostname:
+        raise ValueError("names no host")
     if not (parts.scheme and parts.netloc):
         raise ValueError("must be an address such as https://host/live.m3u8; for files, use `folder`")
     return SecretStr(address)
 
 
-Address = Annotated[SecretStr, AfterValidator(_checked_address)]
+StreamAddress = Annotated[SecretStr, AfterValidator(lambda secret: _checked_address(secret, is_web=False))]
+WebAddress = Annotated[SecretStr, AfterValidator(lambda secret: _checked_address(secret, is_web=True))]
 
 
 class FileOptions(Frozen):
@@ -72,11 +76,11 @@ _ONLY_FOR: dict[str, tuple[SourceName, ...]] = {
 class FeedSettings(FileOptions):
     folder: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] | None = None
     """A folder to watch, with its subfolders."""
-    video: Address | None = None
+    video: StreamAddress | None = None
     """A live stream: HLS, RTSP, or any other address that ffmpeg reads."""
-    rss: Address | None = None
+    rss: WebAddress | None = None
     """An RSS or Atom feed."""
-    mastodon: Address | None = None
+    mastodon: WebAddress | None = None
     """A Mastodon server, such as `https://mastodon.example`."""
 
     title: Label | None = None
@@ -85,13 +89,13 @@ class FeedSettings(FileOptions):
     """Anything else to keep with each of its items."""
     ocr: OcrChoice = "adverts"
     """Which pages OCR reads. The pictures of posts are read unless this is `none`."""
-    thresholds: dict[Task, Annotated[float, Field(gt=0, lt=1)]] = {}
-    """The score at which a task flags in this feed, in place of its model's own."""
+    thresholds: Thresholds = Thresholds()
+    """For this feed, in place of any other."""
     retention: Retention = Retention()
     backlog: PositiveInt = 2_000
     """The feed pauses while this many of its pages, posts, segments or minutes of video wait for an agent."""
     every_s: float | None = Field(None, gt=0, le=86_400)
-    """Seconds between two looks. Unset, 2 for a folder, 30 for Mastodon and 300 for RSS."""
+    """Seconds between two looks. Unset, 2 for a small folder, 30 for Mastodon and 300 for RSS."""
     private_networks: tuple[IPvAnyNetwork, ...] = ()
     """Private networks that its links and redirects may lead to, such as `10.1.2.0/24`."""
 
@@ -118,6 +122,13 @@ class FeedSettings(FileOptions):
     def source(self) -> SourceName | None:
         """None for a feed whose items are sent to it."""
         return next((name for name in get_args(SourceName) if getattr(self, name)), None)
+
+    @field_validator("folder", mode="before")
+    @classmethod
+    def _is_not_blank(cls, folder: object) -> object:
+        if isinstance(folder, str) and not folder.strip():
+            raise ValueError("is empty; name the folder to watch")
+        return folder
 
     @model_validator(mode="after")
     def _fits_its_source(self) -> Self:

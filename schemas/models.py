@@ -1,13 +1,25 @@
 """The settings that choose models and how they run: the `[models]` table of `mediawatch.toml`."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 
 from schemas.values import Frozen
 
 Method = Literal["default", "published"]
+Threshold = Annotated[float, Field(gt=0, lt=1)]
+
+
+class Thresholds(Frozen):
+    advert: Threshold | None = None
+    """The score from which a page is an advert."""
+    sexism: Threshold | None = None
+    """The score from which an advert or a post is flagged as sexist."""
+    smoking: Threshold | None = None
+    """The score from which a picture or a second is flagged as smoking."""
+    tobacco_term: Threshold | None = None
+    """The score from which a term is flagged."""
 
 
 class ModelSettings(Frozen):
@@ -18,7 +30,9 @@ class ModelSettings(Frozen):
     backbones: Path | None = None
     """A folder of backbones, each under its Hugging Face name, to use instead of downloading."""
     trained: Path | None = None
-    """Where `train` keeps its models, which replace the shipped ones. Unset, `models` in the home."""
+    """Holds this machine's copy of the promoted models, and the rating model. Unset, `models` in the home."""
+    thresholds: Thresholds = Thresholds()
+    """For all feeds, in place of the models' own and of those that they have learnt."""
     advert: Method = "default"
     """The method that tells adverts from editorial pages."""
     sexism: Method = "default"

@@ -2,17 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 
 from schemas.errors import UnreadableError
 from schemas.messages import Inline, Message, media_of
+from schemas.models import ModelSettings
 from schemas.settings import Settings
 from schemas.values import Kind
 from stream.items import Identifier, Item
+from stream.learning.live import copied_models
 from stream.store.media import Shelf
 from workers.analysis.analyst import Analyst
-from workers.analysis.jobs import Job, Outcome, Rejection
+from workers.analysis.jobs import Findings, Job, Outcome, Rejection
+from workers.analysis.searches import Search, searched
 from workers.analysis.splitting import is_whole, portions
+from workers.learning.thresholds import in_feed
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,9 @@ class Workbench:
     identifier: Identifier
     shelf: Shelf
     analyst: Analyst
+    models: ModelSettings | None = field(default=None, kw_only=True)
+    """Unset, the live ones as this home last saw them."""
+    searches: Sequence[Search] = field(default=(), kw_only=True)
 
     def take_apart(self, message: Message) -> list[Arrival]:
         """A whole file becomes its pages or pieces. Any other message stays as it is."""
@@ -47,16 +55,25 @@ class Workbench:
 
     def _outcomes(self, arrivals: Sequence[Arrival]) -> list[Outcome]:
         outcomes: dict[int, Outcome] = {}
-        batches: dict[Kind, dict[int, Job[Message]]] = defaultdict(dict)
+        batches: dict[tuple[Kind, ModelSettings | None], dict[int, Job[Message]]] = defaultdict(dict)
+        models_in = cache(lambda feed: in_feed(self._models, feed, self.settings.feed(feed).thresholds))
         for place, arrival in enumerate(arrivals):
             job = arrival.rejection or self._job(arrival.item.message)
             if isinstance(job, Rejection):
                 outcomes[place] = job
             else:
-                batches[job.message.kind][place] = job
-        for batch in batches.values():
-            outcomes.update(zip(batch, self.analyst.analyse(list(batch.values())), strict=True))
+                kind = job.message.kind
+                batches[kind, None if kind == "webcam" else models_in(job.message.feed)][place] = job
+        for (_, models), batch in batches.items():
+            for place, outcome in zip(batch, self.analyst.analyse(list(batch.values()), models), strict=True):
+                outcomes[place] = (
+                    searched(outcome, self.searches) if isinstance(outcome, Findings) else outcome
+                )
         return [outcomes[place] for place in range(len(arrivals))]
+
+    @cached_property
+    def _models(self) -> ModelSettings:
+        return self.models or copied_models(self.settings)
 
     def _job(self, message: Message | None) -> Job[Message] | Rejection:
         assert message, "an item with no message arrives rejected"

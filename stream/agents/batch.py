@@ -5,7 +5,7 @@ import io
 import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TypeVar
 
@@ -18,15 +18,18 @@ from stream.alerts.flags import raise_alerts
 from stream.audit.sweeping import turn_away
 from stream.ingest.sending import enqueue
 from stream.kafka.topics import Lane
+from stream.learning.live import live_models
 from stream.outages import patiently
 from stream.panel import catalogue
 from stream.panel.advancing import Panel
+from stream.search.saved import saved_searches
 from stream.store import outbox
 from stream.store.acceptance import unanalysed
 from stream.store.recording import record
 from stream.system import System
 from stream.workbench import Arrival, Workbench
 from workers.analysis.jobs import Rejection
+from workers.analysis.searches import Search
 
 Answer = TypeVar("Answer")
 
@@ -56,10 +59,20 @@ class BatchHandler:
                 arrivals += kept
         if self._commit(catalogue.is_in_use):
             self.bench.analyst.lower_priority()  # Viewers are waiting, and files are not.
-        for answers in self.bench.analyse(self._commit(partial(_new, arrivals=arrivals))):
+        bench = self._commit(self._up_to_date_bench)
+        for answers in bench.analyse(self._commit(partial(_new, arrivals=arrivals))):
             self._commit(partial(record, answers=answers))
         self._commit(partial(raise_alerts, settings=self.system.settings))
         self._relay()
+
+    def _up_to_date_bench(self, transaction: Connection) -> Workbench:
+        """Asking before each batch is how a promotion or a saved search reaches every agent."""
+        searches = [
+            Search(each.name, each.sought.words, each.sought.vector, each.threshold)
+            for each in saved_searches(transaction)
+            if each.live
+        ]
+        return replace(self.bench, models=live_models(transaction, self.system.settings), searches=searches)
 
     def _handle_samples(self, arrivals: Sequence[Arrival]) -> None:
         admitted = self._commit(lambda connection: self._panel.admit(connection, _new(connection, arrivals)))

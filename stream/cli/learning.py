@@ -1,6 +1,9 @@
 """`mediawatch evaluate` and `mediawatch train`."""
 
+import getpass
 import json
+import re
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -12,20 +15,26 @@ from rich.table import Table
 from typer import Argument, Option
 
 from schemas.errors import UsageError
+from stream.cli.models import comparison_json, print_comparison
 from stream.cli.options import AsJson
 
 # Spelt out, because `schemas` imports Pydantic.
 Method = Literal["default", "published"]
-Task = Literal["advert", "sexism", "smoking", "tobacco_term"]
+Task = Literal["advert", "sexism", "smoking", "tobacco_term", "rating"]
 
 if TYPE_CHECKING:
+    from schemas.models import ModelSettings
+    from schemas.settings import Settings
+    from stream.learning.versions import Version
+    from stream.store.archive import Archive
     from workers.learning.evaluation import Measured, Unit
     from workers.learning.examples import Example
+    from workers.learning.learner import Notes
 
     Report = dict[str, dict[Method, dict[Unit, Measured] | None]]
     """By group and method. None for a method that is not trained."""
 
-TaskName = Annotated[Task, Argument(metavar="TASK", help="advert, sexism, smoking or tobacco_term.")]
+TaskName = Annotated[Task, Argument(metavar="TASK", help="advert, sexism, smoking, tobacco_term or rating.")]
 Data = Annotated[list[Path] | None, Argument(help="Labelled folders or CSV files.", show_default=False)]
 Negatives = Annotated[
     list[Path] | None, Option(metavar="DATA", help="A set in which every example counts as negative.")
@@ -45,15 +54,27 @@ def evaluate(
     where: Where = None,
     by: Annotated[str | None, Option(metavar="COLUMN", help="Also measure each value of a column.")] = None,
     method: Annotated[Method | None, Option(help="Measure this method alone.")] = None,
+    model: Annotated[
+        str | None,
+        Option(metavar="VERSION", help="A version, or a folder from `train --into`. Unset, the live one."),
+    ] = None,
+    feed: Annotated[str, Option(metavar="NAME", help="The feed whose thresholds hold.")] = "files",
     as_json: AsJson = False,
 ) -> None:
     """Measure the default and the published method on labelled files."""
+    if task == "rating":
+        from stream.cli.rating import evaluate_rating
+
+        evaluate_rating(data or (), as_json)
+        return
+
     from rich.progress import track
 
     from schemas.settings import load_settings
     from workers.learning.evaluation import measure
     from workers.learning.learner import learner_for, methods_of, with_method
     from workers.learning.selection import select_examples
+    from workers.learning.thresholds import in_feed
     from workers.learning.trained import NotTrainedError
 
     if not data and not negatives:
@@ -61,10 +82,12 @@ def evaluate(
     examples = select_examples(data or (), negatives=negatives or (), where=where or ())
     groups = _groups(examples, by and by.lower())
     report: Report = {group: {} for group in groups}
+    settings = load_settings()
+    chosen = _models_to_measure(task, model, settings)
     for name in [method] if method else methods_of(task):
-        settings = with_method(load_settings().models, task, name)
+        models = in_feed(with_method(chosen, task, name), feed, settings.feed(feed).thresholds)
         try:
-            answers = learner_for(task).detect(examples, settings)
+            answers = learner_for(task).detect(examples, models)
             found = list(track(answers, name, len(examples), console=Console(stderr=True), transient=True))
         except NotTrainedError:
             if method:
@@ -85,36 +108,115 @@ def train(
     data: Data = None,
     negatives: Negatives = None,
     where: Where = None,
-    method: Annotated[Method, Option(help="The method to train.")] = "default",
+    feed: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The feed whose threshold the files teach. Unset, any without reviews."),
+    ] = None,
+    promote: Annotated[
+        bool, Option("--promote", help="Make the candidate live, unless it is worse.")
+    ] = False,
+    rebuild: Annotated[
+        bool, Option("--rebuild", help="Train the detector's own heads, on the files alone.")
+    ] = False,
+    method: Annotated[Method, Option(help="The method to train. `published` implies --rebuild.")] = "default",
     options: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=VALUE", help="One of the task's training options.")
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="One of the task's training options. Implies --rebuild."),
     ] = None,
     into: Annotated[
-        Path | None, Option(metavar="FOLDER", help="Write the model here, without putting it to use.")
+        Path | None,
+        Option(metavar="FOLDER", help="Rebuild the shipped model into this folder, with no database."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Train a model on labelled files. Commands and agents started afterwards use it."""
+    """Make a candidate from reviews and labelled files, and compare it with the live model."""
+    if task == "rating":
+        from stream.cli.rating import train_rating
+
+        train_rating(data or (), options or (), into, as_json)
+        return
+
     from schemas.settings import load_settings
-    from workers.learning.learner import train_model, with_method
+    from workers.learning.learner import options_for, train_model, with_method
     from workers.learning.selection import select_examples
 
-    settings = with_method(load_settings().models, task, method)
-    folder = into or settings.trained
-    if folder is None:
-        raise UsageError("there is nowhere to keep the model; give --into FOLDER")
+    settings = load_settings()
     examples = select_examples(data or (), negatives=negatives or (), where=where or ())
     chosen = dict(option.partition("=")[::2] for option in options or ())
-    files, notes = train_model(task, examples, settings, chosen, folder)
-    if as_json:
-        print(
-            json.dumps({"task": task, "method": method, "files": list(map(str, files)), "notes": dict(notes)})
+    options_for(task, chosen)
+    shipped = with_method(settings.models, task, method).model_copy(update={"trained": None})
+    rebuild = rebuild or bool(
+        into or chosen or method == "published" or (examples and task == "tobacco_term")
+    )
+    if (feed and (rebuild or not examples)) or (into and promote):
+        raise UsageError(
+            "--feed is for labelled files without --rebuild, and --promote does not go with --into"
         )
+    if into:
+        files, notes = train_model(task, examples, shipped, chosen, into)
+        if as_json:
+            print(
+                json.dumps({"task": task, "method": method, "files": list(map(str, files)), "notes": notes})
+            )
+        else:
+            _print_notes(notes)
+            print(*(f"wrote {path}" for path in files), sep="\n")
         return
+
+    from stream.learning.training import rebuilt_candidate, taught_candidate
+    from stream.system import open_archive
+
+    with open_archive(settings) as archive:
+        if rebuild:
+            candidate = rebuilt_candidate(archive, task, examples, method, chosen, getpass.getuser())
+        else:
+            candidate = taught_candidate(archive, task, examples, feed, getpass.getuser())
+        # Until a setting chooses the published method, its model changes no result.
+        is_idle = method == "published" and getattr(settings.models, task) == "default"
+        _offer(archive, candidate, promote=promote or is_idle, as_json=as_json)
+
+
+def _offer(archive: "Archive", candidate: "Version", *, promote: bool, as_json: bool) -> None:
+    from stream.learning import comparison
+
+    compared = comparison.compare(archive, candidate)
+    if as_json:
+        about = {"task": candidate.task, "version": candidate.name, "notes": candidate.notes}
+        print(json.dumps(about | {"comparison": comparison_json(compared)}))
+    else:
+        print(f"Trained {candidate.name}.")
+        _print_notes(candidate.notes)
+        print_comparison(compared, archive.settings)
+    if promote:
+        comparison.promote(archive, candidate, compared, getpass.getuser(), force=False)
+        advice = f"{candidate.name} is live."
+    elif compared.is_worse:
+        advice = f"{candidate.name} makes more errors than {compared.live}. Review more, and train again."
+    else:
+        advice = f"`mediawatch models promote {candidate.name}` makes it live."
+    print(advice, file=sys.stderr if as_json else sys.stdout)
+
+
+def _print_notes(notes: "Notes") -> None:
+    from stream.cli.printing import plain
+
     for name, note in notes.items():
-        print(f"{name}: {note:.4g}" if isinstance(note, float) else f"{name}: {note}")
-    for path in files:
-        print(f"wrote {path}")
+        print(plain(f"{name}: {note:.4g}" if isinstance(note, float) else f"{name}: {note}"))
+
+
+def _models_to_measure(task: str, name: str | None, settings: "Settings") -> "ModelSettings":
+    from stream.learning.live import copied_models, models_with
+    from stream.learning.versions import find_version
+    from stream.store.database import open_database
+
+    if name is None:
+        return copied_models(settings)
+    if not re.fullmatch(rf"{task}(-v\d+)?", name):
+        if not Path(name).is_dir():
+            raise UsageError(f"--model {name}: is no folder, nor a version such as {task}-v1")
+        return settings.models.model_copy(update={"trained": Path(name).absolute()})
+    with open_database(settings) as database, database.connection() as connection:
+        return models_with(connection, settings, task, find_version(connection, name).files)
 
 
 def _groups(examples: Sequence["Example"], column: str | None) -> dict[str, list[int]]:

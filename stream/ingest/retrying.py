@@ -63,24 +63,31 @@ def run_again(system: System, items: Iterable[UUID]) -> Rerun:
 
 def wait_for(system: System, rerun: Rerun, show: Callable[[int, int], None] = lambda *_: None) -> int:
     """How many ended as rejected. Agents that nobody else runs are run meanwhile."""
+    with closing(Supervisor(most_failures=3)) as supervisor:
+        return wait_with(supervisor, system, rerun, show)
+
+
+def wait_with(
+    supervisor: Supervisor, system: System, rerun: Rerun, show: Callable[[int, int], None] = lambda *_: None
+) -> int:
+    """As `wait_for`, but the agents that it starts stay with the supervisor."""
     waiting, rejected = dict(rerun.attempts), 0
 
-    def look(supervisor: Supervisor) -> list[tuple[UUID, bool]]:
+    def look() -> list[tuple[UUID, bool]]:
         window = dict(islice(waiting.items(), BATCH))
         with system.database.connection() as connection:
             for kind in rerun.kinds - running_agents(connection):
                 supervisor.add(f"{kind} agent", partial(run_agent, system.settings, kind))
             return connection.execute(SQL["ended"], [[*window], [*window.values()]]).fetchall()
 
-    with closing(Supervisor(most_failures=3)) as supervisor:
-        while waiting:
-            ended = patiently(partial(look, supervisor))
-            for item, is_rejected in ended:
-                del waiting[item]
-                rejected += is_rejected
-            show(len(rerun.attempts) - len(waiting), len(rerun.attempts))
-            supervisor.tend()
-            time.sleep(0 if len(ended) == BATCH else POLL_SECONDS)
+    while waiting:
+        ended = patiently(look)
+        for item, is_rejected in ended:
+            del waiting[item]
+            rejected += is_rejected
+        show(len(rerun.attempts) - len(waiting), len(rerun.attempts))
+        supervisor.tend()
+        time.sleep(0 if len(ended) == BATCH else POLL_SECONDS)
     return rejected
 
 

@@ -12,6 +12,7 @@ from workers.adverts.creatives import fingerprint
 from workers.adverts.heads import head_file
 from workers.encoders import Encoders
 from workers.learning.heads import Head, Numbers
+from workers.learning.lessons import Judge, described
 from workers.learning.odds import probability
 from workers.learning.trained import digest
 from workers.picture import Picture
@@ -33,7 +34,7 @@ class AdvertDetector:
         self._method = method
         self._siglip = encoders.siglip
         self._industry, self._source = map(Head.load, files)
-        self.card = ModelCard(
+        own_card = ModelCard(
             task="advert",
             method=settings.advert,
             threshold=THRESHOLD,
@@ -44,6 +45,8 @@ class AdvertDetector:
                 "blank": MOST_INKED,
             },
         )
+        self._judge = Judge(own_card, encoders, settings)
+        self.card = self._judge.card
 
     def detect(self, subjects: Sequence[Picture]) -> list[list[Detection]]:
         printed = [page for page in subjects if not is_blank(page.image)]
@@ -51,9 +54,9 @@ class AdvertDetector:
         return [[self._detection(page, scores.get(page, 0.0))] for page in subjects]
 
     def _detection(self, page: Picture, score: float) -> Detection:
-        flagged = score >= THRESHOLD
-        detail = self._describe(page) if flagged else dict.fromkeys(("industry", "source_type"))
-        return Detection(task="advert", score=score, flagged=flagged, model=self.card.id, detail=detail)
+        found = self._judge.detection(score, [page])
+        detail = self._describe(page) if found.flagged else dict.fromkeys(("industry", "source_type"))
+        return described(found, detail)
 
     def _describe(self, advert: Picture) -> dict[str, JsonValue]:
         vector = self._siglip.embed([advert])

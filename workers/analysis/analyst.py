@@ -4,11 +4,12 @@ import io
 import logging
 import threading
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
 
+from cachetools import FIFOCache
 from PIL import Image
 
 from schemas.errors import ServiceError, UsageError
@@ -30,6 +31,7 @@ Answer = TypeVar("Answer")
 Work = Callable[[Sequence[Subject]], list[Answer | Rejection]]
 
 log = logging.getLogger(__name__)
+_recent: "FIFOCache[ModelSettings, Detectors]" = FIFOCache(maxsize=32)
 
 
 class Analyst:
@@ -37,7 +39,6 @@ class Analyst:
 
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
-        self._analyse = partial(_analyse, settings)
         self._one_call_at_a_time = threading.Lock()
         self._closed = False
         self._child = Child()
@@ -56,25 +57,32 @@ class Analyst:
     def split(self, job: Job[Message]) -> list[Message] | Rejection:
         return self.each(partial(decode_each, split), [job])[0]
 
-    def analyse(self, jobs: Sequence[Job[Message]]) -> list[Outcome]:
-        """Analyse jobs of one kind as one batch."""
-        return self.each(self._analyse, jobs, jobs[0].message.kind)
+    def analyse(self, jobs: Sequence[Job[Message]], models: ModelSettings | None = None) -> list[Outcome]:
+        """Analyse jobs of one kind as one batch. `models` may name other heads and thresholds."""
+        models = models or self._settings
+        return self.each(partial(_analyse, models), jobs, jobs[0].message.kind, models)
 
     def rate(self, recording: Path, panel: PanelSettings) -> Outcome:
         """Analyse a whole file from a webcam as one viewing."""
         return self.each(partial(_rate, self._settings, panel), [recording], "webcam")[0]
 
     def each(
-        self, work: Work[Subject, Answer], subjects: Sequence[Subject], kind: Kind = "post"
+        self,
+        work: Work[Subject, Answer],
+        subjects: Sequence[Subject],
+        kind: Kind = "post",
+        models: ModelSettings | None = None,
     ) -> list[Answer | Rejection]:
         """Do the work on all at once. If that fails, halve them until the one to blame stands alone."""
         answers = self._try(work, subjects)
         if not isinstance(answers, Rejection):
             return answers
         if middle := len(subjects) // 2:
-            return self.each(work, subjects[:middle], kind) + self.each(work, subjects[middle:], kind)
+            halves = subjects[:middle], subjects[middle:]
+            return [answer for half in halves for answer in self.each(work, half, kind, models)]
         # Blame the subject only if a harmless one passes and this one then fails again.
-        if isinstance(self._try(self._analyse, [_harmless_job(kind)]), Rejection):
+        models = models or self._settings.model_copy(update={"sexism": "default", "smoking": "default"})
+        if isinstance(self._try(partial(_analyse, models), [_harmless_job(kind)]), Rejection):
             raise ServiceError("the models fail even on a harmless picture; the log above says why")
         answers = self._try(work, subjects)
         return [answers] if isinstance(answers, Rejection) else answers
@@ -125,8 +133,11 @@ def _rate(settings: ModelSettings, panel: PanelSettings, recordings: Sequence[Pa
     return [analyse_recording(_detectors(settings), panel, path) for path in recordings]
 
 
-@cache
 def _detectors(settings: ModelSettings) -> "Detectors":
+    """Those of the last few settings are kept, since feeds differ in thresholds. All share their encoders."""
     from workers.analysis.detectors import Detectors
 
-    return Detectors(settings)
+    if settings not in _recent:
+        newest = next(reversed(list(_recent.values())), None)
+        _recent[settings] = newest.using(settings) if newest else Detectors(settings)
+    return _recent[settings]

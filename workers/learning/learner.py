@@ -64,16 +64,20 @@ def with_method(settings: ModelSettings, task: Task, method: Method) -> ModelSet
     return settings.model_copy(update={task: method}) if task in ModelSettings.model_fields else settings
 
 
+def options_for(task: Task, options: Mapping[str, str]) -> Frozen:
+    kind = learner_for(task).Options
+    try:
+        return kind.model_validate(options)
+    except ValidationError as error:
+        known = ", ".join(kind.model_fields) or "nothing"
+        raise UsageError(f"--set {explain(error)}. For {task}, it can set {known}") from error
+
+
 def train_model(
     task: Task, examples: Sequence[Example], settings: ModelSettings, options: Mapping[str, str], into: Path
 ) -> tuple[list[Path], Notes]:
     """Train, and only then move the files into place: a run that fails leaves the last model as it was."""
-    learner = learner_for(task)
-    try:
-        chosen = learner.Options.model_validate(options)
-    except ValidationError as error:
-        known = ", ".join(learner.Options.model_fields) or "nothing"
-        raise UsageError(f"--set {explain(error)}. For {task}, it can set {known}") from error
+    learner, chosen = learner_for(task), options_for(task, options)
     into.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=into, prefix=".training-") as folder:
         notes = learner.train(examples, settings, chosen, Path(folder))

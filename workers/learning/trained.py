@@ -13,7 +13,7 @@ class NotTrainedError(UsageError):
 
 
 def model_file(settings: ModelSettings, shipped: Path) -> Path:
-    """The shipped file, unless `mediawatch train` wrote one of the same name."""
+    """The shipped file, unless the version in use has one of the same name."""
     return trained_file(settings, shipped.name) or shipped
 
 

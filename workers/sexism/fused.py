@@ -6,10 +6,11 @@ from itertools import islice
 from schemas.detections import Detection, ModelCard
 from schemas.models import ModelSettings
 from workers.encoders import Encoders
+from workers.learning.lessons import Judge, described
 from workers.sexism.content import Content
 from workers.sexism.fusion import Fusion
 from workers.sexism.pictures import PictureVerdict, Viewer
-from workers.sexism.text import TextVerdict, read_sexism
+from workers.sexism.text import TextVerdict, read_sexism, topic_of
 from workers.text import TextReader
 
 
@@ -18,7 +19,7 @@ class Fused:
         self._reader = reader
         self._viewer = Viewer(encoders, settings, reader.threshold)
         self._fusion = Fusion.load(settings)
-        self.card = ModelCard(
+        own_card = ModelCard(
             task="sexism",
             method="default",
             threshold=reader.threshold,
@@ -28,6 +29,8 @@ class Fused:
                 "fusion": self._fusion.model_dump(),
             },
         )
+        self._judge = Judge(own_card, encoders, settings)
+        self.card = self._judge.card
 
     def detect(self, subjects: Sequence[Content]) -> list[list[Detection]]:
         seen = iter(self._viewer.view([picture for content in subjects for picture in content.pictures]))
@@ -37,6 +40,7 @@ class Fused:
         return [
             [
                 self._detection(
+                    content,
                     max(islice(seen, len(content.pictures)), key=lambda picture: picture.score, default=None),
                     max(islice(read, len(content.written)), key=lambda text: text.score, default=None),
                 )
@@ -44,14 +48,15 @@ class Fused:
             for content in subjects
         ]
 
-    def _detection(self, seen: PictureVerdict | None, read: TextVerdict | None) -> Detection:
+    def _detection(
+        self, content: Content, seen: PictureVerdict | None, read: TextVerdict | None
+    ) -> Detection:
         visual, text = seen.score if seen else None, read.score if read else None
-        score = self._fusion.score(visual, text)
-        flagged = score >= self.card.threshold
+        topic = topic_of(self._reader, content.written)
+        found = self._judge.detection(self._fusion.score(visual, text), content.pictures, topic)
         form = quote = None
-        if flagged and read and read.score >= min(visual or 0, self.card.threshold):
+        if found.flagged and read and read.score >= min(visual or 0, self.card.threshold):
             quote = read.quote
-        if flagged and (cause := read if (text or 0) >= (visual or 0) else seen):
+        if found.flagged and (cause := read if (text or 0) >= (visual or 0) else seen):
             form = cause.form
-        detail = {"visual": visual, "text": text, "form": form, "quote": quote}
-        return Detection(task="sexism", score=score, flagged=flagged, model=self.card.id, detail={**detail})
+        return described(found, {"visual": visual, "text": text, "form": form, "quote": quote})

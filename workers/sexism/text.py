@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import exp, log
 
 from schemas.values import storable
+from workers.picture import Vectors
 from workers.text import Passage, TextReader
 from workers.text.cleaning import sentences
 from workers.text.passage import Form, Reading, Stretch
@@ -34,6 +35,13 @@ def read_sexism(reader: TextReader, passages: Sequence[Passage]) -> list[TextVer
     return [
         _narrowed(verdict, own, reader.read(own)) for verdict, own in zip(verdicts, suspects, strict=True)
     ]
+
+
+def topic_of(reader: TextReader, passages: Sequence[Passage]) -> Vectors | None:
+    """Of the worst stretch in them."""
+    stretches = (stretch for reading in reader.read(passages) for stretch in reading.stretches)
+    worst = max(stretches, key=lambda stretch: stretch.log_odds, default=None)
+    return worst.topic if worst else None
 
 
 def _verdict(passage: Passage, reading: Reading) -> TextVerdict:

@@ -41,7 +41,7 @@ def detect(examples: Sequence[Example], settings: ModelSettings) -> Iterator[lis
     """An example is read as a post: its text, its picture, and the words in that picture."""
     detector, ocr = sexism_detector(Encoders(settings), TextReader(settings), settings), Ocr(settings)
     for batch in batches(examples):
-        yield from detector.detect([_content(example, ocr) for example in batch])
+        yield from detector.detect([content_of(example, ocr) for example in batch])
 
 
 def train(examples: Sequence[Example], settings: ModelSettings, options: Options, folder: Path) -> Notes:
@@ -61,7 +61,7 @@ def train(examples: Sequence[Example], settings: ModelSettings, options: Options
     return {"pictures for the heads": str(len(for_heads)), **notes}
 
 
-def _content(example: Example, ocr: Ocr) -> Content:
+def content_of(example: Example, ocr: Ocr) -> Content:
     pictures = [Picture(image_of(example))] if example.path else []
     seen = [ocr.read(image_of(example, side=ocr.SIDE))] if example.path else []
     return Content(pictures, [Passage("\n\n".join(filter(None, [example.text, *seen])))])
@@ -121,7 +121,7 @@ def _train_fusion(
     detector = sexism_detector(Encoders(settings), reader, settings.model_copy(update={"trained": folder}))
     pairs, labels = [], []
     for example in examples:
-        ((found,),) = detector.detect([_content(example, ocr)])
+        ((found,),) = detector.detect([content_of(example, ocr)])
         visual, text = found.detail["visual"], found.detail["text"]
         if isinstance(visual, float) and isinstance(text, float):
             pairs.append((visual, text))

@@ -12,6 +12,7 @@ from pydantic import JsonValue
 from schemas.detections import Detection, ModelCard
 from schemas.models import ModelSettings
 from workers.encoders import Encoders
+from workers.learning.lessons import Judge, described
 from workers.learning.odds import probability
 from workers.learning.trained import digest
 from workers.picture import Picture
@@ -39,7 +40,7 @@ class Cascade:
     def __init__(self, encoders: Encoders, settings: ModelSettings) -> None:
         self._clip, self._siglip = encoders.clip, encoders.siglip
         self._heads = load_heads(settings)
-        self.card = ModelCard(
+        own_card = ModelCard(
             task="smoking",
             method="default",
             threshold=THRESHOLD,
@@ -56,6 +57,8 @@ class Cascade:
                 },
             },
         )
+        self._judge = Judge(own_card, encoders, settings)
+        self.card = self._judge.card
 
     def detect(self, subjects: Sequence[Sequence[Picture]]) -> list[list[Detection]]:
         pictures = [picture for clip in subjects for picture in clip]
@@ -68,7 +71,7 @@ class Cascade:
             if probability(odds) >= CANDIDATE or smoking - other >= PROMPT_MARGIN:
                 candidates.append(picture)
         looks |= self._confirm(candidates)
-        return [[self._detection(looks[picture]) for picture in clip] for clip in subjects]
+        return [[self._detection(picture, looks[picture]) for picture in clip] for clip in subjects]
 
     def _confirm(self, candidates: Sequence[Picture]) -> dict[Picture, _Look]:
         looks, close_ups = {}, {}
@@ -86,12 +89,10 @@ class Cascade:
     def _log_odds(self, picture: Picture) -> float:
         return float(self._heads.confirm.log_odds(self._siglip.embed([picture]), SMOKING)[0])
 
-    def _detection(self, look: _Look) -> Detection:
-        score = probability(look.log_odds)
+    def _detection(self, picture: Picture, look: _Look) -> Detection:
+        found = self._judge.detection(probability(look.log_odds), [picture])
         detail: dict[str, JsonValue] = {"stage": look.stage}
-        if score >= THRESHOLD:
+        if found.flagged:
             product = self._heads.product
             detail["product"] = product.classes[product.logits(self._siglip.embed([look.seen])).argmax()]
-        return Detection(
-            task="smoking", score=score, flagged=score >= THRESHOLD, model=self.card.id, detail=detail
-        )
+        return described(found, detail)

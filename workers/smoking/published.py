@@ -53,7 +53,7 @@ class Published:
         self.card = ModelCard(
             task="smoking",
             method="published",
-            threshold=THRESHOLD,
+            threshold=settings.thresholds.smoking or THRESHOLD,
             recipe={
                 "clip": encoders.clip.recipe,
                 "multilingual": encoders.multilingual.recipe,
@@ -79,7 +79,7 @@ class Published:
                 Detection(
                     task="smoking",
                     score=score,
-                    flagged=score >= THRESHOLD,
+                    flagged=score >= self.card.threshold,
                     model=self.card.id,
                     detail={"similarity": similarity, "cut": cut},
                 )

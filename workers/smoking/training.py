@@ -46,7 +46,7 @@ def detect(examples: Sequence[Example], settings: ModelSettings) -> Iterator[lis
     detector = smoking_detector(Encoders(settings), settings)
     for example in examples:
         found = []
-        for views in _chunks(views_of(example)):  # a long video in parts, as in the stream
+        for views in chunks(views_of(example)):  # a long video in parts, as in the stream
             (detections,) = detector.detect([[Picture(view.image) for view in views]])
             found += [
                 detection.model_copy(update={"start_s": view.start_s, "end_s": view.end_s})
@@ -57,27 +57,26 @@ def detect(examples: Sequence[Example], settings: ModelSettings) -> Iterator[lis
 
 def train(examples: Sequence[Example], settings: ModelSettings, options: Options, folder: Path) -> Notes:
     # Reading everything first finds a bad file before any time is spent on models.
-    labels = np.array([label for _, label in _labelled(examples)], bool)
+    labels = np.array([label for _, label in labelled_views(examples)], bool)
     require_both(labels, _LEAST_OF_EACH_LABEL, "pictures")
     notes = {"pictures": str(len(labels)), "smoking": str(labels.sum())}
     if settings.smoking == "published":
         from workers.smoking.published import train_published
 
-        pixels = np.concatenate([squash([view.image]) for view, _ in _labelled(examples)])
+        pixels = np.concatenate([squash([view.image]) for view, _ in labelled_views(examples)])
         chosen = options.model_dump(exclude={"prompts"})
         return notes | {"cnn": train_published(pixels, labels.tolist(), settings, folder, **chosen)}
     encoders = Encoders(settings)
     heads = prompted_heads(encoders, options.prompts) if options.prompts else load_heads(settings)
     embedded = [
-        (encoders.clip.embed(batch), encoders.siglip.embed(batch))
-        for batch in _chunks(_with_staged(examples))
+        (encoders.clip.embed(batch), encoders.siglip.embed(batch)) for batch in chunks(_with_staged(examples))
     ]
     clip, siglip = map(np.concatenate, zip(*embedded, strict=True))
     taught(heads, clip, siglip, labels.repeat(2), calibrate=bool(options.prompts)).save(folder)
     return notes
 
 
-def _labelled(examples: Sequence[Example]) -> Iterator[tuple[View, bool]]:
+def labelled_views(examples: Sequence[Example]) -> Iterator[tuple[View, bool]]:
     for example, label in zip(examples, labels_of(examples).tolist(), strict=True):
         if label and example.seconds is None and is_video(example):
             raise UsageError(
@@ -96,13 +95,13 @@ def _with_staged(examples: Sequence[Example]) -> Iterator[Picture]:
     """Each picture, then the same staged. Were only smokers staged, the staging would be learnt."""
     chance = Random(0)
     backdrops = [example for example in examples if example.label is False]
-    for view, _ in _labelled(examples):
+    for view, _ in labelled_views(examples):
         backdrop = next(views_of(chance.choice(backdrops)), None) if backdrops else None
         yield Picture(view.image)
         yield Picture(staged(view.image, backdrop.image if backdrop else view.image, chance))
 
 
-def _chunks(things: Iterable[Each]) -> Iterator[list[Each]]:
+def chunks(things: Iterable[Each]) -> Iterator[list[Each]]:
     remaining = iter(things)
     while chunk := list(islice(remaining, PIECE_SECONDS)):
         yield chunk

@@ -39,18 +39,21 @@ def load_head(path: Path, adapter: Path) -> Weights:
         return {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118, it is no dictionary
 
 
-def judge(head: Weights, window: Window, whole: Vectors) -> Stretch:
+def judge(head: Weights, window: Window, whole: Vectors, words: Vectors) -> Stretch:
     log_odds, *forms = head["weight"] @ whole + head["bias"]
-    return Stretch(window.span, float(log_odds), FORMS[np.argmax(forms)])
+    topic = words[:, :WIDTH].sum(axis=0)
+    return Stretch(
+        window.span, float(log_odds), FORMS[np.argmax(forms)], topic / (np.linalg.norm(topic) or 1)
+    )
 
 
-def tag(head: Weights, window: Window, words: Vectors) -> list[Term]:
+def tag(head: Weights, window: Window, words: Vectors, least: float) -> list[Term]:
     """Join the words that are likely terms into spans. A span is as likely as its likeliest word."""
     # einsum, because a BLAS would start threads that spin on the cores the network needs
     hidden = np.maximum(np.einsum("wi,hi->wh", words, head["0.weight"]) + head["0.bias"], 0)
     logits = hidden @ head["2.weight"].T + head["2.bias"]
     scores = 1 - np.exp(logits[:, OUTSIDE] - np.logaddexp.reduce(logits, axis=1))
-    found = np.flatnonzero(scores >= TERM_THRESHOLD).tolist()
+    found = np.flatnonzero(scores >= least).tolist()
     terms: list[Term] = []
     for number in found:
         term = Term(window.words[number], float(scores[number]))

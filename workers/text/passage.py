@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
+from workers.picture import Vectors
+
 Span = tuple[int, int]
 """Unicode characters from the first up to, and without, the second."""
 
@@ -23,6 +25,8 @@ class Stretch:
     span: Span
     log_odds: float
     form: Form
+    topic: Vectors = field(compare=False)
+    """What it is about, as a unit vector. Reviews are learnt from this."""
 
 
 @dataclass(frozen=True)

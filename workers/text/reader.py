@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from schemas.models import ModelSettings
 from workers.learning.trained import digest, model_file
 from workers.text.encoder import TextEncoder
-from workers.text.heads import ADAPTER, SEXISM_HEAD, TERM_HEAD, Weights, judge, load_head, tag
+from workers.text.heads import ADAPTER, SEXISM_HEAD, TERM_HEAD, TERM_THRESHOLD, Weights, judge, load_head, tag
 from workers.text.passage import Passage, Reading, Stretch, Term
 
 
@@ -19,6 +19,7 @@ class TextReader:
         self.encoder = TextEncoder(model_file(settings, ADAPTER), settings)
         self._sexism_path = model_file(settings, SEXISM_HEAD)
         self._term_path = model_file(settings, TERM_HEAD)
+        self.term_threshold = settings.thresholds.tobacco_term or TERM_THRESHOLD
 
     @cached_property
     def recipe(self) -> dict[str, JsonValue]:
@@ -51,8 +52,10 @@ class TextReader:
         terms: dict[int, list[Term]] = {}
         stretches: dict[int, Stretch] = {}
         for number, states in self.encoder.encode(windows):
-            terms[number] = tag(self.term_head, windows[number], states.words)
-            stretches[number] = judge(self.sexism_head, windows[number], states.whole)
+            terms[number] = tag(
+                self.term_head, windows[number], states.words, min(self.term_threshold, TERM_THRESHOLD)
+            )
+            stretches[number] = judge(self.sexism_head, windows[number], states.whole, states.words)
 
         done = 0
         for passage, own in zip(new, split, strict=True):

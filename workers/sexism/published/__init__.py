@@ -25,7 +25,8 @@ class Published:
         self._svm = svm.Svm(visual, settings) if visual else None
         self._ngrams = ngrams.Ngrams(text) if text else None
         recipe: dict[str, JsonValue] = {path.name: digest(path) for path in (visual, text) if path}
-        self.card = ModelCard(task="sexism", method="published", threshold=THRESHOLD, recipe=recipe)
+        threshold = settings.thresholds.sexism or THRESHOLD
+        self.card = ModelCard(task="sexism", method="published", threshold=threshold, recipe=recipe)
 
     def detect(self, subjects: Sequence[Content]) -> list[list[Detection]]:
         return [[self._detection(content)] for content in subjects]
@@ -40,7 +41,7 @@ class Published:
         return Detection(
             task="sexism",
             score=score,
-            flagged=score >= THRESHOLD,
+            flagged=score >= self.card.threshold,
             model=self.card.id,
             detail={"visual": visual, "text": text, "form": None, "quote": None},
         )

@@ -8,7 +8,6 @@ from schemas.detections import Detection, ModelCard
 from schemas.values import storable
 from workers.detector import Detector
 from workers.text import Passage, TextReader
-from workers.text.heads import TERM_THRESHOLD
 from workers.text.passage import Term
 
 
@@ -23,8 +22,8 @@ class _TermDetector:
 
     @cached_property
     def card(self) -> ModelCard:
-        recipe = self.reader.term_recipe
-        return ModelCard(task="tobacco_term", method="default", threshold=TERM_THRESHOLD, recipe=recipe)
+        threshold, recipe = self.reader.term_threshold, self.reader.term_recipe
+        return ModelCard(task="tobacco_term", method="default", threshold=threshold, recipe=recipe)
 
     def detect(self, subjects: Sequence[Passage]) -> list[list[Detection]]:
         return [
@@ -37,7 +36,7 @@ class _TermDetector:
         return Detection(
             task="tobacco_term",
             score=term.score,
-            flagged=True,
+            flagged=term.score >= self.card.threshold,
             model=self.card.id,
             detail={"term": storable(passage.text[start:end]), "start": start, "end": end},
         )
