@@ -372,7 +372,7 @@ def test_a_video_past_the_limit_is_refused(tmp_path, monkeypatch):
 def test_a_filler_packet_marked_as_a_keyframe_spoils_no_picture(eval_data):
     """This XviD file has one after its first frame. Decoding from there would build on grey."""
     path = eval_data / "smoking/video-clips/hmdb51_A_Beautiful_Mind_2_smoke_u_cm_np1_fr_goo_0.avi"
-    with av.open(path, metadata_errors="ignore") as container:
+    with av.open(path) as container:
         frames = [frame.to_image() for frame in container.decode(video=0)]
     nearest = [min(difference(second.image, frame) for frame in frames) for second in read_seconds(path)]
     assert nearest == pytest.approx([0, 0, 0], abs=1)
