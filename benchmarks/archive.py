@@ -16,6 +16,7 @@ from pydantic import SecretStr
 
 from deploy import embedded
 from schemas.settings import Settings
+from stream.audit.sealing import seal
 from stream.store.archive import Archive
 from stream.store.database import become_owner
 from stream.store.queries import queries_beside
@@ -57,14 +58,17 @@ def generate(
     """Seconds of video from SINCE on: up to a quarter for `tv-1`, then for `tv-2`, and so on.
 
     The feeds `social` and `magazines` spread their items over the same quarter.
-    With `logged`, the rows enter the log.
+    With `logged`, the rows enter the log. It unbolts some tables, so the archive must be a scratch one.
     """
+    _as_owner(archive, SQL["before"])
     for channel, done in enumerate(range(0, detections, QUARTER_S), 1):
         segments = min(QUARTER_S, detections - done) // segment_s
         _fill(archive, f"tv-{channel}", "segment", segments, segment_s, logged)
     _fill(archive, "social", "post", posts, QUARTER_S / max(posts, 1), logged)
     _fill(archive, "magazines", "scan", pages, QUARTER_S / max(pages, 1), logged)
-    _analyse(archive)
+    if logged:
+        seal(archive)
+    _as_owner(archive, SQL["after"])
 
 
 def _fill(
@@ -87,10 +91,10 @@ def _fill(
             for query in ("contents", kind, "texts", "outcomes", "incidents"):
                 transaction.execute(SQL[query], known)
         if first == 0:
-            _analyse(archive)
+            _as_owner(archive, "ANALYZE")
 
 
-def _analyse(archive: Archive) -> None:
+def _as_owner(archive: Archive, statements: str) -> None:
     with archive.database.connection() as transaction:
         become_owner(transaction)
-        transaction.execute("ANALYZE")
+        transaction.execute(statements)

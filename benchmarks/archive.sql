@@ -1,3 +1,15 @@
+-- name: before
+-- The key, the write-ahead log and the trigger cost most of the time for each second of video, and none changes what a reader finds.
+ALTER TABLE record.detections DROP CONSTRAINT detections_analysis_fkey, SET UNLOGGED, ALTER detection SET CACHE 1000;
+ALTER TABLE record.outcomes DISABLE TRIGGER note_analysed;
+
+-- name: after
+-- All air time that was received has been analysed.
+ALTER TABLE record.detections ADD FOREIGN KEY (analysis) REFERENCES record.analyses NOT VALID;
+ALTER TABLE record.outcomes ENABLE TRIGGER note_analysed;
+INSERT INTO state.air_time SELECT feed, day, true, spans FROM state.air_time;
+ANALYZE;
+
 -- name: models
 INSERT INTO record.models (model, task, method, threshold, recipe)
 SELECT task || '-generated', task, 'default', 0.5, '{"generated": true}' FROM unnest('{smoking,advert,sexism}'::text[]) AS task
@@ -38,9 +50,8 @@ RETURNING analysis;
 INSERT INTO record.detections (analysis, task, score, flagged, start_s, end_s, model, detail)
 SELECT analysis, 'smoking', CASE WHEN flagged THEN 0.6 + 0.4 * random() ELSE 0.2 * random() END, flagged,
     second, second + 1, 'smoking-generated', CASE WHEN flagged THEN '{"product": "cigarette"}' ELSE '{}' END::jsonb
-FROM unnest(%(analyses)s::bigint[]) AS analysis, generate_series(0, %(step)s::integer - 1) AS second,
-LATERAL (SELECT hashint8(analysis) %% 100 = 0 AND second < 6) AS drawn (flagged)
-ORDER BY analysis, second;
+FROM (SELECT analysis, generate_series(0, %(step)s::integer - 1) AS second FROM unnest(%(analyses)s::bigint[]) AS analysis) AS seconds,
+LATERAL (SELECT second < 6 AND hashint8(analysis) %% 100 = 0) AS drawn (flagged);
 
 -- name: scan
 INSERT INTO record.detections (analysis, task, score, flagged, model, detail)

@@ -1,97 +1,80 @@
-"""What the audit trail costs, on generated records: `verify`, an item's history, storage and sealing."""
+"""Generate one large archive, and measure its size, a quarter's report, an item's history and `verify`."""
 
 import argparse
-import random
 import resource
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
-from datetime import timedelta
 from functools import partial
-from pathlib import Path
+from itertools import chain
+from statistics import median
 from uuid import UUID
 
 import psycopg
 
-from benchmarks.archive import SEGMENT_S, SINCE, generate, scratch_archive
-from schemas.messages import Message, Post, Segment
-from stream.audit.sealing import seal
+from benchmarks.archive import SEGMENT_S, generate, scratch_archive
 from stream.audit.verification import Verification
+from stream.reports.forms import FORMS
+from stream.reports.gathering import gather
+from stream.reports.period import read_period
 from stream.store.archive import Archive
 from stream.store.database import become_owner
 from stream.store.queries import queries_beside
 from stream.store.querying import auditor_url
-from stream.store.recording import record
-from stream.workbench import Workbench
-from workers.analysis.analyst import Analyst
 
 SQL = queries_beside(__file__)
 
-WORDS = "the new issue is out today and our readers love these summer recipes from town"
+QUARTER = read_period("2026-Q1", "2026-Q1", "Europe/Rome")
+RUNS = 3
 
 Figures = Iterator[tuple[str, str]]
 
 
-def on_a_large_archive(detections: int, segment_s: int) -> Figures:
-    with scratch_archive() as archive:
-        generate(archive, detections, segment_s=segment_s, logged=True)
-        seal(archive)
-        with archive.database.connection() as connection:
-            become_owner(connection)
-            connection.execute("ANALYZE")
-            [(everything, log)] = connection.execute(SQL["bytes"])
-            items = [item for (item,) in connection.execute(SQL["some_items"])]
-        hours = detections / 3600
-        yield "Stored per hour of video, without embeddings and media", f"{everything / hours / 1e3:,.0f} kB"
-        yield "Of that, the log", f"{log / hours / 1e3:,.0f} kB"
-
-        with auditor_url(archive.settings) as url, psycopg.connect(url, autocommit=True) as auditor:
-            times = [timed(partial(history, auditor, item)) for item in items]
-        yield f"One item's history, slowest of {len(items)}", f"{max(times) * 1e3:.1f} ms"
-
-        before, verification = peak_mb(), Verification(archive, media=False)
-        start = time.perf_counter()
-        assert not list(verification.faults())
-        rate = verification.detections / (time.perf_counter() - start)
-        yield f"`verify --skip-media`, {verification.detections:,} detections", f"{rate:,.0f} a second"
-        yield "Peak memory before and after it", f"{before:.0f} and {peak_mb():.0f} MB"
-
-
-def share_of_the_log(make: Callable[[Archive, int], Message], count: int) -> float:
-    """Of the time to analyse, record and seal. The same answers are recorded with the log and without."""
-    with scratch_archive() as archive, closing(Analyst(archive.settings.models)) as analyst:
-        bench = Workbench(archive.settings, archive.identifier, archive.media, analyst)
-        warm_up, *arrivals = (part for n in range(count + 1) for part in bench.take_apart(make(archive, n)))
-        list(bench.analyse([warm_up]))
-        start = time.perf_counter()
-        portions = list(bench.analyse(arrivals))
-        analysing = time.perf_counter() - start
-
-        def store(target: Archive, sealing: bool) -> None:
-            for answers in portions:
-                with target.database.connection() as transaction:
-                    record(transaction, answers)
-                if sealing:
-                    seal(target)
-
-        with_log = timed(lambda: store(archive, sealing=True))
-    with scratch_archive() as bare:
-        with bare.database.connection() as connection:
-            become_owner(connection)
-            connection.execute(SQL["remove_log"])
-        without = timed(lambda: store(bare, sealing=False))
-    return (with_log - without) / (analysing + with_log)
-
-
-def history(auditor: psycopg.Connection, item: UUID) -> None:
-    for query in SQL["history"].strip().splitlines():
-        auditor.execute(query, [item]).fetchall()
-
-
-def generated_post(_: Archive, number: int) -> Post:
-    return Post(
-        feed="social", text=" ".join(random.Random(number).choices(WORDS.split(), k=25)), row=number + 1
+def generating(archive: Archive, detections: int, segment_s: int) -> Figures:
+    posts, pages = detections // 1_000, detections // 2_000
+    fill = partial(generate, archive, detections, posts=posts, pages=pages, segment_s=segment_s, logged=True)
+    made = f"{detections:,} seconds in {segment_s} s segments, {posts:,} posts and {pages:,} pages"
+    yield f"Generating and sealing {made}", f"{timed(fill):.0f} s"
+    with archive.database.connection() as transaction:
+        become_owner(transaction)
+        [(everything, log)] = transaction.execute(SQL["bytes"])
+    hours = detections / 3600
+    yield (
+        "All that, for each hour of video, without embeddings and media",
+        f"{everything / hours / 1e3:,.0f} kB",
     )
+    yield "Of that, the log", f"{log / hours / 1e3:,.0f} kB"
+
+
+def reporting(archive: Archive) -> Figures:
+    def write(feeds: list[str], form: str) -> None:
+        FORMS[form].render(gather(archive.database, QUARTER, feeds))
+
+    for feeds, form in [*((["tv-1"], form) for form in FORMS), ([], "html")]:
+        seconds = median(timed(partial(write, feeds, form)) for _ in range(RUNS))
+        yield (
+            f"A quarter's report for {''.join(feeds) or 'all feeds'} as {form}, median of {RUNS}",
+            f"{seconds:.2f} s",
+        )
+
+
+def looking_up(archive: Archive) -> Figures:
+    def history(item: UUID) -> None:
+        for query in SQL["history"].strip().splitlines():
+            auditor.execute(query, [item]).fetchall()
+
+    with archive.database.connection() as transaction:
+        items = [item for (item,) in transaction.execute(SQL["some_items"])]
+    with auditor_url(archive.settings) as url, psycopg.connect(url, autocommit=True) as auditor:
+        slowest = max(timed(partial(history, item)) for item in items)
+    yield f"One item's history, slowest of {len(items)}", f"{slowest * 1e3:.1f} ms"
+
+
+def verifying(archive: Archive) -> Figures:
+    before, verification, faults = peak_mb(), Verification(archive, media=False), list[str]()
+    seconds = timed(lambda: faults.extend(verification.faults()))
+    assert not faults
+    yield "`verify --skip-media`", f"{verification.detections / seconds:,.0f} detections a second"
+    yield "Peak memory before and after it", f"{before:.0f} and {peak_mb():.0f} MB"
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -106,22 +89,19 @@ def peak_mb() -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--detections", type=int, default=10_000_000)
+    parser.add_argument("--detections", type=int, default=10_000_000, help="seconds of video")
     parser.add_argument("--segment-s", type=int, default=SEGMENT_S, help="seconds in each generated segment")
-    parser.add_argument("--posts", type=int, default=1_000, help="for the log's cost, with the real models")
-    parser.add_argument("--video", type=Path, help="a short clip: also the log's cost on 30 airings of it")
     call = parser.parse_args()
-
-    def airing(archive: Archive, number: int) -> Segment:
-        return Segment(feed="tv", at=SINCE + timedelta(hours=number), media=archive.media.put(call.video))
-
     print("| Measure | Result |\n|---|---|")
-    for name, figure in on_a_large_archive(call.detections, call.segment_s) if call.detections else ():
-        print(f"| {name} | {figure} |", flush=True)
-    if call.posts:
-        print(f"| The log's share of time, posts | {share_of_the_log(generated_post, call.posts):.1%} |")
-    if call.video:
-        print(f"| The log's share of time, video | {share_of_the_log(airing, 30):.1%} |")
+    with scratch_archive() as archive:
+        steps = (
+            generating(archive, call.detections, call.segment_s),
+            verifying(archive),
+            reporting(archive),
+            looking_up(archive),
+        )
+        for name, figure in chain(*steps):
+            print(f"| {name} | {figure} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,3 @@ SELECT * FROM audit.reviews WHERE item = %s;
 SELECT * FROM audit.incidents WHERE item = %s;
 SELECT * FROM audit.erasures WHERE item = %s;
 SELECT * FROM audit.log WHERE item = %s;
-
--- name: remove_log
-DROP FUNCTION state.await_seal, record.skip_erased CASCADE;

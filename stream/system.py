@@ -14,6 +14,7 @@ from stream.kafka.topics import create_topics
 from stream.store.archive import Archive
 from stream.store.database import open_database
 from stream.store.installation import join_installation
+from stream.store.reservations import Reservations
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,10 @@ class System(Archive):
 def open_archive(settings: Settings, name: str = "mediawatch") -> Iterator[Archive]:
     """Connect to the database alone, and keep the log sealed meanwhile."""
     with open_database(settings, name) as database:
+        reservations = Reservations(database)
         with database.connection() as transaction:
-            archive = Archive(settings, database, *join_installation(transaction, settings))
+            identifier, media = join_installation(transaction, settings, reservations.reserve)
+        archive = Archive(settings, database, identifier, media, reservations)
         with keeping_sealed(archive):
             yield archive
 
@@ -42,7 +45,7 @@ def open_system(settings: Settings, name: str = "mediawatch") -> Iterator[System
     ):
         create_topics(broker, settings)
         with closing(Producer(broker, settings.topic_prefix)) as producer:
-            yield System(settings, archive.database, archive.identifier, archive.media, broker, producer)
+            yield System(**vars(archive), broker=broker, producer=producer)
 
 
 def _embedded_services(settings: Settings) -> AbstractContextManager[None]:

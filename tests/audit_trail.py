@@ -8,6 +8,7 @@ import numpy as np
 from schemas.detections import Detection, Gap, ModelCard
 from schemas.messages import Post
 from stream.audit.sealing import seal
+from stream.audit.sweeping import turn_away
 from stream.audit.verification import Verification
 from stream.items import Item
 from stream.store import reviews
@@ -18,11 +19,12 @@ TERMS = ModelCard(task="tobacco_term", method="default", threshold=0.5, recipe={
 
 
 def post(system, word="zarzuela", *, author="ada", picture=None, **fields):
-    """A post and its findings, with `word` in every place that can hold content."""
+    """A post that has passed the door, and its findings, with `word` in every place that can hold content."""
     pictures = (system.media.copy(io.BytesIO(picture)),) if picture else ()
     text = f"I smoke {word}"
     about = {"source": f"{word}.csv", "source_id": word, "meta": {"about": word}, "feed": "social"} | fields
     item = system.identifier.item(Post(text=text, author=author, pictures=pictures, **about))
+    turn_away(system, [item])
     detail = {"term": word, "start": 8, "end": len(text)}
     term = Detection(task="tobacco_term", score=0.9, flagged=True, model=TERMS.id, detail=detail)
     embedding = Embedding(encoder="made-up", start_s=None, vector=np.ones(4, np.float32))

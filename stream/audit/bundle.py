@@ -100,11 +100,10 @@ def _find(snapshot: Connection, subject: UUID | int) -> tuple[list[UUID], Row | 
 def _scenes(snapshot: Connection, items: list[UUID], incident: Row | None) -> list[Scene]:
     asked = {"items": items, "detections": incident and incident["detections"]}
     seconds: dict[UUID, list[int]] = dict(snapshot.execute(SQL["seconds"], asked).fetchall())
+    places: dict[UUID, int | None] = dict.fromkeys(items)
     if incident:
-        places = {item: seconds[item][0] for item in items}
+        places |= {item: seconds[item][0] for item in items}
         places[UUID(incident["evidence_item"])] = int(incident["evidence_s"])
-    else:
-        places = dict.fromkeys(items)
     scenes = [Scene(item, sight_of(snapshot, item, at), seconds.get(item, ())) for item, at in places.items()]
     return [scene for scene in scenes if scene.sight.sha256]
 

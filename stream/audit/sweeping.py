@@ -16,28 +16,34 @@ def sweep_media(archive: Archive, wait: bool = False) -> list[str]:
 
     A backup pauses sweeping, and sweeps when it ends.
     """
+    with archive.database.connection() as transaction:
+        transaction.execute(SQL["drop_ended_reservations"])
     shared: list[str] = []
+    last, passing = "", SQL["await_backup" if wait else "try_pass_backup"]
     while True:
         with archive.database.connection() as transaction:
-            paused = transaction.execute(SQL["await_backup" if wait else "try_pass_backup"]).fetchone() == (
-                False,
-            )
-            doomed = [] if paused else transaction.execute(SQL["take"]).fetchall()
-            if not doomed:
+            if transaction.execute(passing).fetchone() == (False,):
                 return shared
-            for sha256, needed in doomed:
-                if needed:
+            if not (doomed := [sha256 for sha256, _ in transaction.execute(SQL["take"], [last])]):
+                return shared
+            for sha256, stays in transaction.execute(SQL["settle"], [doomed]):
+                if stays:
                     shared.append(sha256)
                 else:
                     archive.media.remove(Stored(sha256=sha256))
+        last = doomed[-1]
 
 
 def turn_away(archive: Archive, items: Sequence[Item]) -> set[UUID]:
-    """Those of these arrivals that were erased. Files that came back with them are deleted again."""
+    """Those of these arrivals that were erased. Files that came back with them are deleted again.
+
+    All arrivals pass here before they are accepted.
+    """
     with archive.database.connection() as transaction:
+        archive.reservations.assign(transaction, items)
         tombstones = transaction.execute(SQL["tombstones"], [[item.id for item in items]]).fetchall()
         gone = {item for item, _ in tombstones}
-        # The other arrivals are not on record yet, so the sweep would not know that they need a file.
+        # The other arrivals are not on record yet, and those that only name a file have no reservation.
         files = _files(i for i in items if i.id in gone) - _files(i for i in items if i.id not in gone)
         if files:
             transaction.execute(SQL["doom"], [sorted(files)])

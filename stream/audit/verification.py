@@ -1,7 +1,10 @@
 """Check every row and file against the log, and the log against its checkpoints."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from typing import NamedTuple
 from uuid import UUID
 
 from psycopg import Connection
@@ -15,11 +18,19 @@ from stream.audit.log import Leaf, all_leaves, latest_checkpoint, origin_of
 from stream.audit.merkle import HASH_BYTES, Tree
 from stream.audit.signer import Signer
 from stream.store.archive import Archive
-from stream.store.database import one_snapshot
+from stream.store.database import Database, name_snapshot, one_snapshot
 from stream.store.media import NOT_STORED, digest_of_stream
 from stream.store.queries import queries_beside
 
 SQL = queries_beside(__file__)
+
+READERS = 3
+
+
+class _Checked(NamedTuple):
+    leaves: list[Leaf]
+    faults: list[str]
+    detections: int
 
 
 @dataclass
@@ -65,10 +76,9 @@ class Verification:
     def _log_faults(self, snapshot: Connection, checkpoints: Sequence[Checkpoint]) -> Iterator[str]:
         replay = _Replay(snapshot, dict.fromkeys(checkpoint.size for checkpoint in checkpoints))
         signed = self.checkpoint.size if self.checkpoint else 0
-        for leaves in all_leaves(snapshot):
-            entries = read_entries(snapshot, ((leaf.kind, leaf.key) for leaf in leaves))
-            self.detections += sum(entry.facts.count("\n") for entry in entries.values())
-            yield from row_faults(snapshot, leaves, entries)
+        for leaves, faults, detections in _checked_rows(self.archive.database, snapshot):
+            self.detections += detections
+            yield from faults
             yield from replay.faults(leaves)
             self.show(replay.end, signed)
         if replay.end > signed:
@@ -96,6 +106,25 @@ class Verification:
     def _erased_meanwhile(self, item: UUID) -> bool:
         with self.archive.database.connection() as transaction:
             return transaction.execute(SQL["has_tombstone"], [item]).fetchone() is not None
+
+
+def _checked_rows(database: Database, snapshot: Connection) -> Iterator[_Checked]:
+    """In order. Several stretches are under way at once, so that Postgres reads while Python hashes."""
+    moment = name_snapshot(snapshot)
+
+    def check(leaves: list[Leaf]) -> _Checked:
+        with one_snapshot(database, moment) as same:
+            entries = read_entries(same, ((leaf.kind, leaf.key) for leaf in leaves))
+            faults = list(row_faults(same, leaves, entries))
+        return _Checked(leaves, faults, sum(entry.facts.count("\n") for entry in entries.values()))
+
+    under_way: deque[Future[_Checked]] = deque()
+    with ThreadPoolExecutor(READERS) as readers:
+        for leaves in all_leaves(snapshot):
+            under_way.append(readers.submit(check, leaves))
+            if len(under_way) > READERS:
+                yield under_way.popleft().result()
+        yield from (each.result() for each in under_way)
 
 
 @dataclass

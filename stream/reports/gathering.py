@@ -14,7 +14,7 @@ from psycopg import Connection
 from schemas.errors import UsageError
 from stream.reports.period import Period
 from stream.reports.report import Report, Row, Table
-from stream.store.database import Database
+from stream.store.database import Database, one_snapshot
 from stream.store.queries import queries_beside
 
 SQL = queries_beside(__file__)
@@ -53,8 +53,7 @@ def known_feeds(connection: Connection) -> list[str]:
 
 def gather(database: Database, period: Period, feeds: Sequence[str] = ()) -> Report:
     """With no feeds named, all of them."""
-    with database.connection() as snapshot:
-        snapshot.execute(SQL["snapshot"])
+    with one_snapshot(database) as snapshot:
         chosen = {"feeds": _chosen(feeds, known_feeds(snapshot))}
         chosen["feeds_with_pages"] = [feed for (feed,) in snapshot.execute(SQL["feeds_with_pages"], chosen)]
         [reach] = snapshot.execute(SQL["reach"], chosen).fetchall()

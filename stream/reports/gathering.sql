@@ -2,9 +2,6 @@
 -- `midnights` holds the first instant of each of its days, and then `until`.
 -- No index serves a filter on audit.detections.aired_at, so periods are matched on the item's own time.
 
--- name: snapshot
-SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;
-
 -- name: feeds
 SELECT feed FROM state.tallies UNION SELECT feed FROM audit.feeds ORDER BY feed;
 

@@ -8,7 +8,7 @@ from typing import Any
 from xlsxwriter import Workbook  # type: ignore[import-untyped]
 
 from schemas.errors import UsageError
-from stream.cli.querying import spreadsheet_cell
+from stream.reports.cells import spreadsheet_cell
 from stream.reports.report import Report, Table
 
 _HEAD_ROWS = 3

@@ -6,6 +6,7 @@ from schemas.settings import Settings
 from stream.items import Identifier
 from stream.store.database import Database
 from stream.store.media import SharedShelf
+from stream.store.reservations import Reservations
 
 
 @dataclass(frozen=True)
@@ -14,3 +15,4 @@ class Archive:
     database: Database
     identifier: Identifier
     media: SharedShelf
+    reservations: Reservations

@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Timer
@@ -17,7 +17,7 @@ from schemas.bucket import BucketSettings
 from schemas.errors import ServiceError, UnreadableError
 from schemas.messages import Stored
 from stream.store.durable import draft_in, publish, remove_older
-from stream.store.media import MARKER, NOT_STORED, copy_hashing
+from stream.store.media import MARKER, NOT_STORED, Reserve, copy_hashing
 
 KEEP_COPIES_S = 900
 
@@ -25,10 +25,19 @@ KEEP_COPIES_S = 900
 class BucketStore:
     """Decoders need files, so each machine keeps a copy for a quarter of an hour after it last used one."""
 
-    def __init__(self, settings: BucketSettings, copies: Path, store_id: UUID) -> None:
+    def __init__(
+        self,
+        settings: BucketSettings,
+        copies: Path,
+        store_id: UUID,
+        require_room: Callable[[int], None] = lambda size: None,
+        reserve: Reserve = lambda media: None,
+    ) -> None:
         self._url, self._bucket = settings.url, _connect(settings)
         self._copies = copies
         self._store_id = store_id
+        self._require_room = require_room
+        self._reserve = reserve
         self._timer: Timer | None = None
         self.tidy()
 
@@ -42,6 +51,7 @@ class BucketStore:
             return UUID(bytes(bucket.get(MARKER).bytes()).decode())
 
     def put(self, path: Path) -> Stored:
+        self._require_room(path.stat().st_size)
         with path.open("rb") as file:
             return self.copy(file)
 
@@ -50,6 +60,7 @@ class BucketStore:
         with draft_in(self._copies) as draft, _reaching(self._url):
             media = copy_hashing(file, draft)
             draft.flush()
+            self._reserve(media)
             try:
                 self._bucket.head(_key(media))
             except FileNotFoundError:

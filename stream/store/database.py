@@ -6,7 +6,7 @@ from typing import Literal
 from urllib.parse import quote, urlencode
 
 import psycopg
-from psycopg import Connection
+from psycopg import Connection, sql
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg_pool import ConnectionPool
 
@@ -60,11 +60,18 @@ def open_database(settings: Settings, name: str = "mediawatch") -> Iterator[Data
 
 
 @contextmanager
-def one_snapshot(database: Database) -> Iterator[Connection]:
-    """A transaction whose queries all see the same moment."""
+def one_snapshot(database: Database, name: str | None = None) -> Iterator[Connection]:
+    """A transaction whose queries all see the same moment: now, or that of the snapshot with this name."""
     with database.connection() as transaction:
         transaction.execute(SQL["one_snapshot"])
+        if name:
+            transaction.execute(sql.SQL("SET TRANSACTION SNAPSHOT {}").format(name))
         yield transaction
+
+
+def name_snapshot(snapshot: Connection) -> str:
+    [(name,)] = snapshot.execute(SQL["name_snapshot"])
+    return str(name)
 
 
 def become_owner(transaction: Connection) -> None:

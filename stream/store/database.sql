@@ -18,3 +18,6 @@ SELECT role, password FROM record.logins WHERE purpose = %s;
 
 -- name: one_snapshot
 SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;
+
+-- name: name_snapshot
+SELECT pg_export_snapshot();

@@ -14,6 +14,9 @@ from stream.store.durable import DRAFT, draft_in, publish, read_or_create, remov
 MARKER = "store-id"
 NOT_STORED = "its file is not in the media store; send the file with `mediawatch send`"
 
+Reserve = Callable[[Stored], None]
+"""A store calls it before it looks whether it has a file already, and the file is not swept after that."""
+
 
 class Shelf(Protocol):
     def put(self, path: Path) -> Stored:
@@ -51,11 +54,16 @@ class MediaStore:
     """The media store in a folder. `require_room` may refuse a file by its size."""
 
     def __init__(
-        self, folder: Path, store_id: UUID, require_room: Callable[[int], None] = lambda size: None
+        self,
+        folder: Path,
+        store_id: UUID,
+        require_room: Callable[[int], None] = lambda size: None,
+        reserve: Reserve = lambda media: None,
     ) -> None:
         self._folder = folder
         self._store_id = store_id
         self._require_room = require_room
+        self._reserve = reserve
 
     @staticmethod
     def claim(folder: Path, store_id: UUID) -> UUID:
@@ -71,6 +79,7 @@ class MediaStore:
         self.check_present()
         with draft_in(self._folder) as draft:
             media = copy_hashing(file, draft)
+            self._reserve(media)
             publish(draft, self._place(media))
         return media
 

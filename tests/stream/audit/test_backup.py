@@ -3,6 +3,8 @@ from contextlib import closing
 import pytest
 
 from deploy import embedded
+from schemas.errors import UsageError
+from stream.audit.backup import back_up
 from stream.store.acceptance import accept
 from stream.system import open_archive
 from tests.audit_trail import faults, fill, post
@@ -42,5 +44,6 @@ def test_a_backup_of_a_running_home_restores_verifies_and_goes_on(site, tmp_path
         assert faults(archive) == []
 
 
-def test_an_outside_database_is_left_to_its_own_tools(site):
-    assert "its own tools" in site.call("backup", "backup.zip", status=2).stderr
+def test_an_outside_database_is_left_to_its_own_tools(tmp_path):
+    with pytest.raises(UsageError, match="its own tools"):
+        back_up(Site(tmp_path, database_url="postgresql:///elsewhere").settings, tmp_path / "backup.zip")

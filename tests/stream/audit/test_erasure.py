@@ -1,4 +1,5 @@
 import base64
+import io
 import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -23,6 +24,8 @@ from tests.sites import eventually
 from workers.analysis.jobs import Rejection
 
 pytestmark = pytest.mark.services
+
+WAITING = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = %s"
 
 
 def erase(archive, *items):
@@ -99,6 +102,48 @@ def test_a_file_stays_until_its_last_item_goes(site, archive):
     assert stored(site) == set()
 
 
+@pytest.mark.parametrize("moment", ["stored", "admitted"])
+def test_a_file_stays_for_an_item_that_is_not_yet_accepted(site, archive, moment):
+    commit(archive, first := post(archive, picture=b"meme"))
+    second = segment(archive, media=archive.media.copy(io.BytesIO(b"meme")))
+    if moment == "admitted":
+        turn_away(archive, [second])
+    erase(archive, first[0])
+    post(archive, picture=b"meme")  # Nor does the erased one take it along when it is sent again.
+    assert stored(site) == {b"meme"}
+
+    turn_away(archive, [second])
+    commit(archive, (second, seconds(second)))
+    sweep_media(archive)
+    assert stored(site) == {b"meme"}
+    erase(archive, second)
+    assert stored(site) == set()
+
+
+def test_a_file_goes_a_day_after_its_other_sender_died(site, archive):
+    commit(archive, first := post(archive, picture=b"meme"))
+    archive.media.copy(io.BytesIO(b"meme"))
+    erase(archive, first[0])
+    site.sql("UPDATE state.reservations SET made_at = made_at - interval '1 day'")
+    sweep_media(archive)
+    assert stored(site) == set()
+
+
+def test_a_file_that_is_sent_during_its_sweep_is_stored_afresh(site, archive, monkeypatch):
+    commit(archive, first := post(archive, picture=b"meme"))
+    remove, sending = archive.media.remove, []
+
+    def remove_late(media):
+        sending.append(threads.submit(archive.media.copy, io.BytesIO(b"meme")))
+        eventually(lambda: sending[0].done() or site.sql(WAITING, "advisory"))
+        remove(media)
+
+    monkeypatch.setattr(archive.media, "remove", remove_late)
+    with ThreadPoolExecutor() as threads:
+        erase(archive, first[0])
+    assert archive.media.path(sending[0].result()).read_bytes() == b"meme"
+
+
 def test_a_pending_item_ends_and_nothing_brings_it_back(site, archive):
     item, findings = post(archive, picture=b"a face")
     with archive.database.connection() as transaction:
@@ -112,10 +157,6 @@ def test_a_pending_item_ends_and_nothing_brings_it_back(site, archive):
     assert tables_holding(site, "zarzuela") == stored(site) == set()
     assert site.sql("SELECT status, reason FROM audit.items") == [("rejected", "erased")]
     assert faults(archive) == []
-
-    replayed, _ = post(archive, picture=b"a face")
-    turn_away(archive, [replayed, post(archive, "another", picture=b"a face")[0]])
-    assert stored(site) == {b"a face"}
 
 
 @pytest.mark.parametrize("first", ["analysis", "erasure"])
@@ -131,8 +172,7 @@ def test_an_analysis_that_races_an_erasure_leaves_nothing(site, archive, first):
             else:
                 erase_items(transaction, [item.id], by="rita")
                 other = threads.submit(commit, archive, (item, findings))
-            waiting = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = %s"
-            eventually(lambda: site.sql(waiting, "transactionid"))
+            eventually(lambda: site.sql(WAITING, "transactionid"))
         other.result()
     assert tables_holding(site, "zarzuela") == set()
     assert faults(archive) == []

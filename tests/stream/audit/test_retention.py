@@ -8,6 +8,7 @@ from schemas.feeds import FeedSettings
 from stream.audit.holds import hold_items
 from stream.audit.retention import apply_retention
 from stream.audit.sealing import seal
+from stream.audit.sweeping import turn_away
 from stream.store.acceptance import accept
 from tests.audit_trail import faults, review
 from tests.records import commit, seconds, segment
@@ -28,6 +29,7 @@ def videos(archive):
         )
         for name in ("clean", "flagged", "reviewed", *KEPT)
     }
+    turn_away(archive, list(videos.values()))
     for name, video in videos.items():
         if name != "pending":
             commit(archive, (video, seconds(video, {1: 0.9} if name == "flagged" else {})))
@@ -57,6 +59,7 @@ def test_unflagged_media_goes_first_and_its_record_stays(site, archive, videos):
     before = site.sql(record)
     assert files_after(archive, unflagged_media_days=AN_INSTANT) == set(videos) - {"clean"}
     assert site.sql(record) == before
+    assert site.value("SELECT count(*) FROM state.reservations") == 0
     assert site.sql("SELECT item, scope FROM audit.erasures") == [(videos["clean"].id, "media")]
 
     assert files_after(archive, erase_days=AN_INSTANT) == KEPT

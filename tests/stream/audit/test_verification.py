@@ -2,12 +2,16 @@
 
 import shutil
 from dataclasses import replace
+from functools import partial
+from unittest import mock
 
 import pytest
 
+from schemas.errors import UsageError
 from schemas.messages import Stored
 from stream.audit.checkpoints import read_checkpoint
 from stream.audit.entries import KINDS
+from stream.audit.log import all_leaves
 from stream.audit.sealing import seal
 from stream.store.media import NOT_STORED
 from stream.system import open_archive
@@ -56,12 +60,38 @@ TAMPERING = {
 }
 
 
-@pytest.mark.parametrize("change", TAMPERING)
-def test_verify_names_the_row_that_was_tampered_with(site, archive, trail, change):
+SEALED = "items contents analyses detections gaps texts outcomes reviews promotions leaves"
+TABLES = SEALED.split()
+SAVE = "; ".join(f"CREATE TABLE saved_{table} AS TABLE record.{table}" for table in TABLES)
+UNDO = "; ".join(
+    [
+        *(f"ALTER TABLE record.{table} DISABLE TRIGGER USER" for table in TABLES),
+        "DELETE FROM record.embeddings",
+        *(f"DELETE FROM record.{table}" for table in reversed(TABLES)),
+        *(f"INSERT INTO record.{table} OVERRIDING SYSTEM VALUE TABLE saved_{table}" for table in TABLES),
+        *(f"ALTER TABLE record.{table} ENABLE TRIGGER USER" for table in TABLES),
+    ]
+)
+
+
+def test_verify_names_the_row_that_was_tampered_with(site, archive, trail):
+    site.sql(SAVE)
+    for change, expected in TAMPERING.items():
+        site.sql(change)
+        named = [fault for fault in faults(archive) if "since the checkpoint" not in fault]
+        assert named == [fault.format(video=trail.video.id, post=trail.post.id) for fault in expected], change
+        site.sql(UNDO)
     assert faults(archive) == []
-    site.sql(change)
-    named = [fault for fault in faults(archive) if "since the checkpoint" not in fault]
-    assert named == [fault.format(video=trail.video.id, post=trail.post.id) for fault in TAMPERING[change]]
+
+
+def test_a_long_log_is_checked_in_order_and_as_it_stood_at_the_start(site, archive):
+    posts = [post(archive, f"word{number}") for number in range(3)]
+    commit(archive, *posts)
+    seal(archive)
+    site.sql("UPDATE record.detections SET score = 0 WHERE detection <> 2")
+    with mock.patch("stream.audit.verification.all_leaves", partial(all_leaves, at_once=1)):
+        found = faults(archive, show=lambda done, total: site.sql("DELETE FROM record.outcomes"))
+    assert [fault.split(" of ")[0] for fault in found] == ["detection 1", "detection 3"]
 
 
 def test_verify_names_reordered_entries(site, archive, trail):
@@ -86,7 +116,7 @@ def test_verify_names_a_changed_or_missing_file(archive, trail):
 
 def test_an_earlier_checkpoint_shows_a_truncated_and_then_a_rewritten_log(site, archive, trail):
     size = site.value("SELECT max(size) FROM audit.checkpoints")
-    site.call("checkpoint", "-o", "first.txt")
+    shutil.copy(*(site.settings.home / "checkpoints").iterdir(), site.folder / "first.txt")
     commit(archive, later := post(archive, "later"))
     site.call("checkpoint", "-o", "second.txt")
     first, second = (read_checkpoint(site.folder / name) for name in ("first.txt", "second.txt"))
@@ -134,12 +164,12 @@ def test_every_table_that_queues_rows_has_an_entry(site):
     assert {kind for (kind,) in queued} == KINDS - {"erasure"}
 
 
-def test_the_command_says_what_it_checked_and_who_signed(site, trail):
+def test_the_command_says_what_it_checked_and_who_signed(site, archive, trail):
     signer = site.value("SELECT DISTINCT signer FROM audit.checkpoints")
     said = site.call("verify", "--signer", signer.upper()).stdout
     assert "7 detections and 2 files" in said
     assert signer in said
-    assert "and not by" in site.call("verify", "--signer", "0" * 64, status=1).stdout
+    assert "and not by" in faults(archive, signer="0" * 64)[0]
 
 
 def test_a_checkpoint_is_read_as_windows_saves_it_and_refused_when_edited(site, trail):
@@ -148,7 +178,8 @@ def test_a_checkpoint_is_read_as_windows_saves_it_and_refused_when_edited(site, 
     copy.write_text(original.read_text().strip(), "utf-8-sig", newline="\r\n")
     assert read_checkpoint(copy) == read_checkpoint(original)
     copy.write_text(original.read_text().replace("\ntime 2", "\ntime 1"))
-    assert "does not match its signature" in site.call("verify", "--checkpoint", copy, status=2).stderr
+    with pytest.raises(UsageError, match="does not match its signature"):
+        read_checkpoint(copy)
 
 
 def test_a_file_that_never_arrived_is_no_fault(archive):
