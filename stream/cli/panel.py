@@ -81,6 +81,8 @@ def invite(
 
     if not 0 < len(feed) <= 200:
         raise UsageError("--feed: give a name of 1 to 200 characters")
+    if consent is not None and not consent.strip():
+        raise UsageError("--consent: say where the consent is on record, such as 'form 12'")
     base = console.address(load_settings())
     with _transaction() as transaction:
         invited = [viewers.invite(transaction, storable(feed)) for _ in range(count)]

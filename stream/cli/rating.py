@@ -9,6 +9,7 @@ from schemas.settings import Settings, load_settings
 from stream.cli.printing import print_table
 from stream.panel.learning import rated_viewings
 from stream.store.database import open_database
+from stream.store.durable import overwrite
 from workers.recommender.evaluation import Evaluation, Gain, evaluate
 from workers.recommender.fitting import Rated
 from workers.recommender.model import FILE, RatingModel
@@ -34,9 +35,7 @@ def train_rating(data: Sequence[Path], options: Sequence[str], into: Path | None
     candidate = _candidate(settings, data, dict(option.partition("=")[::2] for option in options))
     path = (into or settings.models.trained or settings.home) / FILE
     if not candidate.shortcoming:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.with_suffix(".partial").write_bytes(candidate.file)
-        path.with_suffix(".partial").replace(path)
+        overwrite(path, candidate.file)
     if as_json:
         files = [] if candidate.shortcoming else [str(path)]
         notes = {"shortcoming": candidate.shortcoming, **candidate.evaluation.model_dump()}

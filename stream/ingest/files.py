@@ -7,7 +7,6 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from schemas import limits
 from schemas.errors import UnreadableError
 from schemas.messages import Origin, Post, Scan, Segment
 from schemas.values import Kind, explain, storable
@@ -16,6 +15,7 @@ from stream.store.media import digest_of
 from stream.workbench import Arrival, Workbench
 from workers.analysis.jobs import Outcome, Rejection
 from workers.media.posts import BadRow, Columns, Row, read_posts
+from workers.media.sources import open_source
 
 NEVER_STORED = "a webcam recording is never stored or queued; score it with `mediawatch send --as webcam`"
 
@@ -35,9 +35,9 @@ def read_file(bench: Workbench, path: Path, reading: Reading) -> Iterator[Arriva
     origin = reading.origin.model_copy(update={"source": storable(path.name)})
     kind = reading.kind
     try:
-        _check_readable(path)
+        open_source(path).close()
     except UnreadableError as error:
-        yield _unreadable(bench, kind or "scan", origin, origin.source or "", str(error))
+        yield _unreadable(bench, kind or _kind_by_name(path), origin, origin.source or "", str(error))
         return
     if kind == "webcam":
         yield _unreadable(bench, kind, origin, _signature(path), NEVER_STORED)
@@ -61,23 +61,10 @@ def score_recording(bench: Workbench, path: Path, origin: Origin) -> tuple[Item,
     """A file from a webcam is scored where it lies, so that its frames go nowhere."""
     origin = origin.model_copy(update={"source": storable(path.name)})
     try:
-        _check_readable(path)
+        open_source(path).close()
     except UnreadableError as error:
         return bench.identifier.recording(origin, f"{origin.source} {error}"), Rejection(str(error))
     return bench.identifier.recording(origin, digest_of(path)), bench.analyst.rate(path, bench.settings.panel)
-
-
-def _check_readable(path: Path) -> None:
-    if not path.is_file():
-        raise UnreadableError("not a file: a broken link, a pipe or a device")
-    if path.stat().st_size > limits.MAX_FILE_BYTES:
-        raise UnreadableError(
-            f"larger than the limit of {limits.MAX_FILE_BYTES // 2**30} GiB; cut it in parts"
-        )
-    try:
-        path.open("rb").close()
-    except OSError as error:
-        raise UnreadableError(f"cannot be opened: {error.strerror}") from None
 
 
 def _posts(bench: Workbench, path: Path, origin: Origin, columns: Columns) -> Iterator[Arrival]:

@@ -18,6 +18,8 @@ MAX_ADVERT_BYTES = 100 * 2**20
 
 _PART_BYTES = 2**20
 _PLAYABLE = {"mov": ("video/mp4", {"h264", "av1", "vp9"}), "matroska": ("video/webm", {"vp8", "vp9", "av1"})}
+_PLAYABLE_SOUND = {"aac", "mp3", "opus", "vorbis", "flac"}
+_STUDIO_PROFILES = ("High 10", "High 4:")
 
 
 class Listed(Frozen):
@@ -70,8 +72,14 @@ def _probe(path: Path) -> tuple[float, str]:
 
     with containers.open_track(path) as track:
         media_type, codecs = _PLAYABLE.get(track.format, ("", set()))
-        if track.stream.codec_context.codec.canonical_name not in codecs:
-            raise UnreadableError("browsers cannot play it; convert it to H.264 in MP4, or VP9 in WebM")
+        picture, sounds = track.stream.codec_context, track.container.streams.audio
+        if picture.codec.canonical_name not in codecs or (picture.profile or "").startswith(_STUDIO_PROFILES):
+            raise UnreadableError(
+                "browsers cannot play it; convert it to H.264 (8-bit 4:2:0) in MP4, or VP9 in WebM"
+            )
+        sound = sounds[0].codec_context if sounds else None
+        if sound and sound.codec.canonical_name not in _PLAYABLE_SOUND:
+            raise UnreadableError("browsers cannot play its sound; convert that to AAC or Opus")
     if path.stat().st_size > MAX_ADVERT_BYTES or (duration_s := video.duration(path)) > MAX_ADVERT_SECONDS:
         limits = f"{MAX_ADVERT_BYTES // 2**20} MiB and {MAX_ADVERT_SECONDS // 60} minutes"
         raise UnreadableError(f"an advert may have {limits} at most; shorten or compress it")

@@ -32,8 +32,11 @@ router = APIRouter(prefix="/panel/{token}")
 
 def _viewer(token: str, system: TheSystem) -> Viewer:
     with system.database.connection() as connection:
-        viewer = viewers.by_link(connection, token)
-    if not viewer:
+        return _holder(connection, token)
+
+
+def _holder(connection: Connection, token: str) -> Viewer:
+    if not (viewer := viewers.by_link(connection, token)):
         raise HTTPException(404, "this link is not valid, or its viewer has withdrawn")
     return viewer
 
@@ -85,9 +88,10 @@ def advert(viewing: UUID, viewer: TheViewer, system: TheSystem) -> StreamingResp
 
 
 @router.post("/viewings/{viewing}", status_code=202)
-def tell(viewing: UUID, event: dict[str, Any], viewer: TheViewer, system: TheSystem) -> Showing:
+def tell(token: str, viewing: UUID, event: dict[str, Any], system: TheSystem) -> Showing:
     """Take a frame, a rating or the end. The answer says whether to switch."""
     with system.database.connection() as transaction:
+        viewer = _holder(transaction, token)  # Here, so that a frame costs one thread and one transaction.
         showing = _own(transaction, viewer, viewing)
         message = _message(event, viewer, showing)
         viewings.receive(transaction, system, viewer.name, message)

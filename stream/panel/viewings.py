@@ -28,7 +28,8 @@ class Showing(Frozen):
 
 def begin(transaction: Connection, viewer: str) -> Showing | None:
     """Show what the last switch recommended, or else what has been seen least. Hold their consent first."""
-    transaction.execute(SQL["drop_unwatched"], [viewer])
+    if unwatched := transaction.execute(SQL["resume_unwatched"], [viewer]).fetchone():
+        return own(transaction, viewer, unwatched[0])
     unseen = catalogue.unseen(transaction, viewer)
     [(last,)] = transaction.execute(SQL["last_recommendation"], [viewer]).fetchall() or [(None,)]
     recommended = [each.advert for each in Recommendation.model_validate(last).suggestions] if last else []
@@ -49,6 +50,8 @@ def own(transaction: Connection, viewer: str, viewing: UUID) -> Showing | None:
 
 def receive(transaction: Connection, system: System, viewer: str, message: Webcam) -> None:
     """Put its item on the books, without its frames. Commit that, and then `send` it."""
+    if message.frame:  # It need not wait for the disk: the agent books it too, and waits.
+        transaction.execute(SQL["skip_flush"])
     item = system.identifier.item(message)
     accept(transaction, [item])
     samples.attribute(transaction, [(item, viewer)])

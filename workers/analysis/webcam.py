@@ -17,15 +17,16 @@ from workers.recommender.running import Reaction, Running, unrated
 
 def analyse_samples(detectors: Detectors, jobs: Sequence[Job[Webcam]]) -> list[Outcome]:
     """A reaction becomes a detection later, where the viewing's running mean is known."""
+    pairs = detectors.pairs  # A slow first download is no hang.
     with ending_if_hung():
-        return [_analyse(detectors.pairs, job.message) for job in jobs]
+        return [_analyse(pairs, job.message) for job in jobs]
 
 
 def analyse_recording(detectors: Detectors, panel: PanelSettings, path: Path) -> Outcome:
-    reader = detectors.reactions
+    unread = reactions_in(detectors.reactions, path)
     try:
-        with ending_if_hung():
-            reactions = list(reactions_in(reader, path))
+        # Each half second is timed by itself, since a long recording is no hang either.
+        reactions = list(iter(ending_if_hung()(lambda: next(unread, None)), None))
     except UnreadableError as error:
         return Rejection(str(error))
     running, reports, gaps = Running(), [], []

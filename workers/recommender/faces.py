@@ -13,7 +13,7 @@ from workers.picture import Vectors
 from workers.recommender.mediapipe import FAR, MESH, NEAR, RELEASE, face_model
 
 if TYPE_CHECKING:
-    from openvino import CompiledModel
+    from openvino import InferRequest
 
 CROP_SIDE = 112
 RECIPE = f"{RELEASE}: {NEAR}, {FAR}, {MESH} twice; eyes level in {CROP_SIDE} pixels"
@@ -35,7 +35,7 @@ class Face:
 
 
 class _Detector:
-    def __init__(self, model: "CompiledModel", side: int, anchors_by_stride: dict[int, int]) -> None:
+    def __init__(self, model: "InferRequest", side: int, anchors_by_stride: dict[int, int]) -> None:
         self._model, self._side = model, side
         grids = {
             stride: np.mgrid[stride // 2 : side : stride, stride // 2 : side : stride]
@@ -62,8 +62,6 @@ class _Detector:
 
 
 class FaceFinder:
-    """Threads may share one."""
-
     def __init__(self, settings: ModelSettings) -> None:
         # One misses a viewer who leans in, and the other a second person further back.
         self._detectors = (
@@ -115,13 +113,13 @@ def _cut(frame: Pixels, view: NDArray[np.float64], side: int) -> Pixels:
     return cut
 
 
-def _compile(name: str, settings: ModelSettings) -> "CompiledModel":
+def _compile(name: str, settings: ModelSettings) -> "InferRequest":
     from openvino import Core
 
-    # They are too small to gain from threads of their own. The frames of a batch run side by side instead.
+    # They are too small to gain from a second thread.
     options = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False, "INFERENCE_PRECISION_HINT": "f32"}
-    return Core().compile_model(face_model(name, settings), "CPU", options)
+    return Core().compile_model(face_model(name, settings), "CPU", options).create_infer_request()
 
 
-def _infer(model: "CompiledModel", picture: NDArray[Any]) -> tuple[Vectors, ...]:
-    return tuple(model.create_infer_request().infer(picture[None], share_inputs=True).to_tuple())
+def _infer(model: "InferRequest", picture: NDArray[Any]) -> tuple[Vectors, ...]:
+    return tuple(model.infer(picture[None], share_inputs=True).to_tuple())

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 from sklearn.linear_model import RidgeCV
+from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
 
 from workers.learning.heads import Numbers
 from workers.picture import Vectors
@@ -14,6 +16,9 @@ from workers.recommender.model import Head
 from workers.recommender.running import Running
 
 COMPONENTS = 32
+
+# On matrices this small, more threads only spin, and many times over on a busy machine.
+_in_one_thread = partial(ThreadpoolController().limit, limits=1, user_api="blas")
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,8 @@ class HeadFitter:
             [each.expression for each in viewings],
         )
         self._centre = changes.mean(axis=0)
-        variances, directions = np.linalg.eigh(np.cov(changes, rowvar=False))
+        with _in_one_thread():
+            variances, directions = np.linalg.eigh(np.cov(changes, rowvar=False))
         self._directions = directions[:, -COMPONENTS:] / np.sqrt(variances[-1] + 1e-9)
         self._expression_scale = 1 / (np.std(expressions) + 0.01)
         self._inputs = np.column_stack(
@@ -54,7 +60,8 @@ class HeadFitter:
 
     def fit(self, without: str | None = None) -> Head:
         kept = self.viewers != without
-        ridge = RidgeCV(np.logspace(0, 5, 11)).fit(self._inputs[kept], self.lifts(without)[kept])
+        with _in_one_thread():
+            ridge = RidgeCV(np.logspace(0, 5, 11)).fit(self._inputs[kept], self.lifts(without)[kept])
         weights = (self._directions @ ridge.coef_[1:]).astype(np.float32)
         return Head(
             float(ridge.coef_[0] * self._expression_scale), float(ridge.intercept_), weights, self._centre

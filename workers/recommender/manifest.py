@@ -10,6 +10,8 @@ from schemas.values import explain
 from schemas.viewings import Stars
 from workers.media.tables import read_delimited
 
+MANIFEST = "ratings.csv"
+
 
 class Row(BaseModel):
     model_config = ConfigDict(str_strip_whitespace=True)
@@ -20,10 +22,15 @@ class Row(BaseModel):
     rating: Stars
 
 
-def read_manifest(manifest: Path) -> list[Row]:
+def read_manifest(folder: Path) -> list[Row]:
+    """Its faults are found at once, and not after hours of reading recordings."""
+    if not (manifest := folder / MANIFEST).is_file():
+        raise UsageError(f"{folder}: must be a folder of recordings with a {MANIFEST} in it")
     try:
         records = read_delimited(io.StringIO(manifest.read_text("utf-8-sig")), "rating")
-    except (OSError, UnicodeDecodeError):
+    except OSError as error:
+        raise UsageError(f"{manifest}: {error.strerror}") from None
+    except UnicodeDecodeError:
         records = None
     if records is None:
         raise UsageError(f"{manifest}: must be a UTF-8 table with the columns path, viewer, advert, rating")
@@ -38,4 +45,6 @@ def read_manifest(manifest: Path) -> list[Row]:
             raise UsageError(f"{where}: {explain(error)}") from None
         if rows.setdefault((row.viewer, row.advert), row) is not row:
             raise UsageError(f"{where}: this viewer has rated this advert already; keep one row")
+        if not (folder / row.path).is_file():
+            raise UsageError(f"{where}: there is no file {folder / row.path}")
     return list(rows.values())

@@ -12,6 +12,7 @@ from safetensors.numpy import load_file, save
 from schemas.errors import UsageError
 from schemas.models import ModelSettings
 from workers.encoders.pixels import Pixels
+from workers.learning.trained import trained_file
 from workers.picture import Vectors
 
 FILE = "rating.safetensors"
@@ -52,7 +53,7 @@ class RatingModel:
 
     @classmethod
     def in_use(cls, settings: ModelSettings) -> Self:
-        if not settings.trained or not (path := settings.trained / FILE).is_file():
+        if not (path := trained_file(settings, FILE)):
             return cls()
         try:
             with safe_open(path, "np") as file:

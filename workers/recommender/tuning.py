@@ -1,8 +1,10 @@
 """Fine-tune the whole network on an operator's recordings. Their faces are held in memory only."""
 
 import hashlib
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from random import Random
@@ -10,6 +12,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
+from rich.console import Console
+from rich.progress import track
 from safetensors.numpy import save
 
 from schemas.errors import UnreadableError, UsageError
@@ -26,10 +30,12 @@ from workers.recommender.recordings import looks_in
 from workers.recommender.running import Running
 from workers.recommender.training import Candidate
 
-MANIFEST = "ratings.csv"
 MOST_CHANGES = 32
 """Of one recording, evenly spread. That is 1.2 MB."""
 VIEWINGS_PER_STEP, CHANGES_PER_STEP = 8, 4
+
+log = logging.getLogger(__name__)
+_track = partial(track, console=Console(stderr=True), transient=True)
 
 
 @dataclass(frozen=True)
@@ -40,10 +46,8 @@ class _Recording:
 
 def fine_tune(folder: Path, settings: ModelSettings, epochs: int) -> Candidate:
     """Start from ImageNet's weights. Three viewers in ten are kept back to judge the result, in int8."""
-    reader = ReactionReader(settings, RatingModel())
-    recordings = [
-        recording for row in read_manifest(folder / MANIFEST) if (recording := _read(reader, folder, row))
-    ]
+    rows, reader = read_manifest(folder), ReactionReader(settings, RatingModel())
+    recordings = [recording for row in _track(rows, "Reading") if (recording := _read(reader, folder, row))]
     viewers = viewers_of([each.viewing for each in recordings], 2 * LEAST_VIEWERS)
     kept_back = Random(0).sample(viewers, max(LEAST_VIEWERS, len(viewers) * 3 // 10))
     weights = _tune([each for each in recordings if each.viewing.viewer not in kept_back], settings, epochs)
@@ -60,7 +64,6 @@ def fine_tune(folder: Path, settings: ModelSettings, epochs: int) -> Candidate:
 
 
 def _read(reader: ReactionReader, folder: Path, row: Row) -> _Recording | None:
-    """None when it never shows one face twice in a row."""
     running, changes = Running(), []
     try:
         for sample, (previous, look) in enumerate(pairwise(looks_in(reader, folder / row.path)), 1):
@@ -70,6 +73,7 @@ def _read(reader: ReactionReader, folder: Path, row: Row) -> _Recording | None:
     except UnreadableError as error:
         raise UsageError(f"{folder / row.path}: {error}") from None
     if not changes:
+        log.warning("%s: left out, because it never shows one face for a whole second", folder / row.path)
         return None
     spread = changes[:: -(-len(changes) // MOST_CHANGES)]
     return _Recording(Rated.of(row.viewer, row.advert, row.rating, running), np.stack(spread))
@@ -87,7 +91,7 @@ def _tune(recordings: Sequence[_Recording], settings: ModelSettings, epochs: int
     optimiser.add_param_group({"params": head.parameters(), "lr": 1e-3})
     lifts = torch.tensor(HeadFitter([each.viewing for each in recordings]).lifts(), dtype=torch.float32)
     random = np.random.default_rng(0)
-    for _ in range(epochs):
+    for _ in _track(range(epochs), "Tuning"):
         for batch in torch.split(torch.randperm(len(recordings)), VIEWINGS_PER_STEP):
             changes = np.concatenate(
                 [random.choice(recordings[i].changes, CHANGES_PER_STEP) for i in batch.tolist()]

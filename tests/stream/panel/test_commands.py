@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from typer.testing import CliRunner
 
@@ -36,7 +38,9 @@ def test_catalogue_takes_playable_videos_and_never_moves_a_name(call, tmp_path):
         call("panel", "add", tea, "--name", "soap")
     with pytest.raises(UsageError, match=r"old\.avi: browsers cannot play it"):
         call("panel", "add", tea, write_video(tmp_path / "old.avi", codec="mpeg4"))
-    assert call("panel", "adverts").splitlines()[2:][0].split() == ["soap", "3.0", "False", "0", "0"]
+    with pytest.raises(UsageError, match="8-bit 4:2:0"):
+        call("panel", "add", write_video(tmp_path / "master.mp4", seconds=1, rate=2, pixels="yuv422p"))
+    assert call("panel", "adverts").splitlines()[2].split() == ["soap", "3.0", "False", "0", "0"]
     assert "tea" not in call("panel", "adverts")
 
 
@@ -88,8 +92,8 @@ def test_recording_is_scored_alike_with_and_without_the_record_and_never_stored(
     viewer = call("panel", "invite", "--consent", "form 12").split()[0]
     options = (clip, "--as", "webcam", "--meta", f"viewer={viewer}")
 
-    [result] = site.lines("analyze", *options)
-    assert site.lines("run", *options) == [result]
+    result = json.loads(call("analyze", *options, "--json"))
+    assert json.loads(call("run", *options, "--json")) == result
 
     instants = [each["detail"]["instant"] for each in result["detections"]]
     assert [each["start_s"] for each in result["detections"]] == [0, 0.5, 2]

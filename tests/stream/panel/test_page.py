@@ -31,7 +31,7 @@ def camera(request, tmp_path):
 def test_viewer_consents_watches_is_switched_rates_and_withdraws(site, system, tmp_path, camera):
     site.environment |= {"MEDIAWATCH_PANEL__SWITCH_BELOW": "5", "MEDIAWATCH_PANEL__MINIMUM_S": "1.5"}
     site.start("agent", "webcam")
-    add_adverts(system, tmp_path, "long", seconds=200)
+    add_adverts(system, tmp_path, "long", seconds=60)
     add_adverts(system, tmp_path, "short", seconds=1)
     with system.database.connection() as transaction:
         _, token = viewers.invite(transaction, "panel")

@@ -23,8 +23,8 @@ def test_link_reaches_only_its_own_viewings_and_only_under_consent(site, system,
     assert client.post(f"{link}/viewings/{other.viewing}", json=FRAME).status_code == 404
     assert client.get(f"{link}/viewings/{other.viewing}/advert").status_code == 404
 
-    client.post(f"{link}/viewings")  # A page that is opened twice uses up no advert.
     own = client.post(f"{link}/viewings").json()
+    assert client.post(f"{link}/viewings").json() == own  # A page that is opened twice uses up no advert.
     address = f"{link}/viewings/{own['viewing']}"
     assert own["advert"] == "tea"
     assert client.get(f"{address}/advert").content == (tmp_path / "advert.webm").read_bytes()

@@ -92,7 +92,10 @@ def test_switch_follows_neighbours_as_they_arrive_and_withdraw(site, system):
 
     def recommended():
         seat = watch_first_advert(-2)
-        return seat, site.value("SELECT advert FROM audit.recommendations WHERE viewing = %s", seat.viewing)
+        advert = site.value("SELECT advert FROM audit.recommendations WHERE viewing = %s", seat.viewing)
+        with system.database.connection() as transaction:
+            assert viewings.own(transaction, seat.viewer, seat.viewing).switch == bool(advert)
+        return seat, advert
 
     assert recommended()[1] is None
     neighbour = seat = watch_first_advert(2)
@@ -143,6 +146,14 @@ def test_frame_that_expires_unread_is_rejected_and_a_rating_still_counts(site, s
         ("abandoned", None, 0),
         ("watching", None, 0),
     ]
+
+
+def test_viewing_whose_messages_no_agent_has_read_outlives_a_request_for_the_next(site, system):
+    seat = take_seat(system)
+    site.sql("UPDATE state.viewings SET status = 'abandoned'")
+    assert take_seat(system, after=seat) == seat
+    commit(system, seen(system, seat, 0), said(system, seat, rating=4))
+    assert site.sql("SELECT rating, face_s FROM audit.viewings") == [(4, 0.5)]
 
 
 def test_frame_without_consent_is_refused_before_it_is_decoded(system):

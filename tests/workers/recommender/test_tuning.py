@@ -24,7 +24,7 @@ def test_whole_network_is_tuned_on_simulated_recordings_and_judged_on_other_view
             rows.append(f"{path.name}, viewer {viewer}, advert {advert}, {5 if liked else 1}")
     (tmp_path / "ratings.csv").write_text("\r\n".join(rows), "utf-8-sig")
 
-    candidate = fine_tune(tmp_path, ModelSettings(), epochs=1)
+    candidate = fine_tune(tmp_path, ModelSettings(threads=1), epochs=1)
 
     assert (candidate.evaluation.viewers, candidate.shortcoming) == (5, None)
     (tmp_path / FILE).write_bytes(candidate.file)
@@ -40,10 +40,12 @@ def test_whole_network_is_tuned_on_simulated_recordings_and_judged_on_other_view
         ("path,viewer,advert,rating\na.mp4,v,a,6", "row 1: rating"),
         ("path,viewer,advert,stars\na.mp4,v,a,3", "with the columns"),
         ("path,viewer,advert,rating\na.mp4,v,a,3\nb.mp4,v,a,4", "row 2: .* already"),
-        ("path;viewer;advert;rating\n\ngone.mp4;v;a;3", "gone.mp4: .* cannot be opened"),
+        ("path;viewer;advert;rating\n\ngone.mp4;v;a;3", "row 1: there is no file .*gone.mp4"),
+        ("path,viewer,advert,rating\na.mp4,v,a,3", "a.mp4: the file is empty"),
     ],
 )
 def test_fault_in_the_table_of_ratings_is_named(tmp_path, table, fault):
     (tmp_path / "ratings.csv").write_text(table)
+    (tmp_path / "a.mp4").touch()
     with pytest.raises(UsageError, match=fault):
         fine_tune(tmp_path, ModelSettings(), epochs=1)
