@@ -27,6 +27,7 @@ CREATE INDEX ON state.deliveries (receiver, delivered_at);
 CREATE TABLE state.troubles (
     type text,
     subject text,
+    seen_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (type, subject)
 );
 
@@ -46,7 +47,7 @@ JOIN state.deliveries USING (alert);
 
 COMMENT ON VIEW audit.alerts IS 'One row for each alert and each receiver of it.';
 COMMENT ON COLUMN audit.alerts.alert IS 'Its id, which is the same for every receiver and every attempt.';
-COMMENT ON COLUMN audit.alerts.type IS 'The task that flagged, or feed_silent, lag_growing, messages_lost, disk_filling or log_unsealed.';
+COMMENT ON COLUMN audit.alerts.type IS 'The task that flagged, or feed_silent, lag_growing, kafka_down, messages_lost, disk_filling or log_unsealed.';
 COMMENT ON COLUMN audit.alerts.feed IS 'The feed that it is about.';
 COMMENT ON COLUMN audit.alerts.item IS 'The item that it is about. For an incident, the video with its evidence.';
 COMMENT ON COLUMN audit.alerts.incident IS 'The incident''s id at the time; see audit.incident_of.';

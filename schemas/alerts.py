@@ -1,17 +1,21 @@
 """Alerts, and the settings that raise and deliver them."""
 
+import re
 from typing import Annotated, Literal, Self
 from uuid import UUID
 
-from pydantic import AwareDatetime, Field, SecretStr, model_validator
+from pydantic import AwareDatetime, Field, SecretStr, field_validator, model_validator
 
+from schemas.feeds import WebAddress
 from schemas.values import FeedName, Frozen
 
 TOPIC = "topic"
 """The receiver that stands for the alerts topic."""
 
+_SECRET = re.compile(r"(whsec_)?([A-Za-z0-9+/]{4}){8,}([A-Za-z0-9+/]{2,3}={0,2})?")
+
 Flag = Literal["advert", "sexism", "smoking", "tobacco_term"]
-Trouble = Literal["feed_silent", "lag_growing", "messages_lost", "disk_filling", "log_unsealed"]
+Trouble = Literal["feed_silent", "lag_growing", "kafka_down", "messages_lost", "disk_filling", "log_unsealed"]
 
 
 class Alert(Frozen):
@@ -45,7 +49,7 @@ class Rule(Frozen):
     min_seconds: float = Field(0, ge=0)
     """An incident raises its alert once it has this many seconds of smoking."""
     troubles: bool = True
-    """Whether its receivers also hear of its feeds falling silent, of growing lag and of a filling disk."""
+    """Whether its receivers also hear of its feeds falling silent, and of troubles of the whole system."""
     to: tuple[str, ...] | None = None
     """Names of receivers. Unset, all. The alerts topic always gets the alert."""
 
@@ -54,7 +58,7 @@ class Rule(Frozen):
 
 
 class Receiver(Frozen):
-    webhook: SecretStr | None = None
+    webhook: WebAddress | None = None
     """A URL that takes each alert as a signed POST."""
     secret: SecretStr | None = None
     """Signs the webhooks: `whsec_` and 24 to 64 random bytes in base64."""
@@ -62,6 +66,14 @@ class Receiver(Frozen):
     """An Apprise URL, for mail or chat."""
     digest_seconds: float = Field(60, ge=0)
     """Mail and chat get at most one message in this time, which lists all alerts since the last."""
+
+    @field_validator("secret")
+    @classmethod
+    def _is_base64(cls, secret: SecretStr | None) -> SecretStr | None:
+        """The signer would drop any other character, and sign with what is left."""
+        if secret is not None and not _SECRET.fullmatch(secret.get_secret_value().strip()):
+            raise ValueError("must be 24 bytes or more in base64; make one with `openssl rand -base64 32`")
+        return secret
 
     @model_validator(mode="after")
     def _has_one_way(self) -> Self:
@@ -76,7 +88,7 @@ class AlertSettings(Frozen):
     receivers: dict[Annotated[str, Field(min_length=1)], Receiver] = {}
     """Each `[alerts.receivers.NAME]`."""
     lag_seconds: float = Field(120, gt=0)
-    """Lag raises an alert once it has not shrunk for this long."""
+    """Lag that does not shrink, or a Kafka that does not answer, raises an alert after this long."""
 
     def receivers_of(self, rule: Rule) -> set[str]:
         return {TOPIC, *(self.receivers if rule.to is None else rule.to)}

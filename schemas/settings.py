@@ -1,13 +1,20 @@
 """Settings, from `mediawatch.toml` and `MEDIAWATCH_*` variables. Variables win."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from platformdirs import user_data_path
 from pydantic import AfterValidator, Field, FilePath, PositiveInt, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
+from pydantic_settings import (
+    BaseSettings,
+    InitSettingsSource,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    SettingsError,
+)
 
 from schemas.alerts import AlertSettings
 from schemas.audit import AuditSettings
@@ -76,7 +83,18 @@ class Settings(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        return env_settings, init_settings
+        return (InitSettingsSource(settings_cls, _merged(init_settings(), env_settings())),)
+
+
+def _merged(written: dict[str, Any], variables: dict[str, Any]) -> dict[str, Any]:
+    """A variable cannot spell `Channel-1`, so `CHANNEL_1` stands for it, and not for another feed."""
+    spelt = {re.sub(r"\W", "_", name.lower()): name for name in written}
+    merged = dict(written)
+    for variable, value in variables.items():
+        name = variable if variable in written else spelt.get(re.sub(r"\W", "_", variable), variable)
+        old = written.get(name)
+        merged[name] = _merged(old, value) if isinstance(old, dict) and isinstance(value, dict) else value
+    return merged
 
 
 def load_settings() -> Settings:

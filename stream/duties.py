@@ -12,6 +12,7 @@ from stream.ingest import feeds
 
 
 def duties(settings: Settings) -> dict[str, Callable[[], None]]:
+    """Raises UsageError for a setting with which one of them could not run."""
     named: dict[str, Callable[[], None]] = {
         f"{kind} agent": partial(run_agent, settings, kind) for kind in get_args(Kind)
     }

@@ -12,7 +12,8 @@ from tenacity import (
     retry_if_exception_type,
     stop_after_delay,
     stop_never,
-    wait_exponential_jitter,
+    wait_exponential,
+    wait_random,
 )
 
 Answer = TypeVar("Answer")
@@ -26,7 +27,7 @@ def patiently(action: Callable[[], Answer], seconds: float | None = 45) -> Answe
     """Repeat an action that is safe to repeat until it works, or until `seconds` have passed."""
     retrying = Retrying(
         retry=retry_if_exception_type(OUTAGES),
-        wait=wait_exponential_jitter(0.2, max=5, jitter=0.2),
+        wait=wait_exponential(multiplier=0.2, max=5) + wait_random(0, 0.2),
         stop=stop_never if seconds is None else stop_after_delay(seconds),
         before_sleep=_warn,
         reraise=True,

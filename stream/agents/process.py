@@ -18,6 +18,7 @@ from stream.agents.precedence import Handler, LaneBench, Precedence
 from stream.agents.pulse import keep_pulse
 from stream.kafka.topics import LANES, Lane, Urgency, lane_of
 from stream.outages import OUTAGES
+from stream.panel.warming import warm_up
 from stream.store import outbox
 from stream.store.presence import agent_name
 from stream.system import System, open_system
@@ -25,6 +26,7 @@ from workers.analysis.analyst import Analyst
 
 SHUTDOWN_SECONDS = 15
 SWEEP_SECONDS = 5
+LIVE_SOURCES = {"segment": ("video",), "post": ("rss", "mastodon")}
 
 
 def serve(settings: Settings, kind: Kind, pulse: Path | None) -> None:
@@ -34,13 +36,15 @@ def serve(settings: Settings, kind: Kind, pulse: Path | None) -> None:
             stack.callback(analyst.close)
         system = stack.enter_context(open_system(settings, agent_name(kind)))
         report_losses(system)
+        if kind == "webcam":
+            warm_up(system, analysts[lane_of(kind, Urgency.FILES)])
         asyncio.run(_serve(system, analysts, pulse))
 
 
 def _analysts(settings: Settings, kind: Kind) -> dict[Lane, Analyst]:
-    """The lanes share their models. Channels get their own, since opening a long film may take a minute."""
+    """The lanes share their models. Live feeds get their own, since one film or text may take a minute."""
     analysts = dict.fromkeys((lane for lane in LANES if lane.kind == kind), Analyst(settings.models))
-    if kind == "segment" and any(feed.video for feed in settings.feeds.values()):
+    if any(feed.source in LIVE_SOURCES.get(kind, ()) for feed in settings.feeds.values()):
         analysts[lane_of(kind, Urgency.LIVE)] = Analyst(settings.models)
     return analysts
 

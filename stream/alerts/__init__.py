@@ -7,6 +7,10 @@ from schemas.settings import Settings
 
 
 def duties(settings: Settings) -> dict[str, Callable[[], None]]:
+    from stream.alerts.receivers import courier_for
+
+    for name, receiver in settings.alerts.receivers.items():
+        courier_for(name, receiver)  # A wrong one stops `up` before anything has started.
     return {"alert sender": partial(_serve, settings)}
 
 

@@ -1,17 +1,14 @@
 """Look for what is wrong with the system."""
 
-import time
 from datetime import UTC, datetime, timedelta
 
 from psycopg import Connection
 
 from schemas.settings import Settings
-from stream.alerts.troubles import Case, LagWatch, report
+from stream.alerts.troubles import Case, report
 from stream.audit.disk import forecast
 from stream.audit.sealing import waiting_since
-from stream.kafka.topics import lag
 from stream.store.status import feed_health
-from stream.system import System
 
 DISK_WARNING = timedelta(days=3)
 SEALING_PATIENCE = timedelta(minutes=5)
@@ -37,9 +34,3 @@ def check_storage(transaction: Connection, settings: Settings) -> None:
     since = waiting_since(transaction) or now
     unsealed = Case("log", f"Nothing has entered the log since {since:%F %T} UTC; run `mediawatch verify`")
     report(transaction, settings, "log_unsealed", [unsealed] if now - since > SEALING_PATIENCE else [])
-
-
-def check_lag(system: System, watch: LagWatch) -> None:
-    cases = list(watch.cases(lag(system.broker, system.settings), time.monotonic()))
-    with system.database.connection() as transaction:
-        report(transaction, system.settings, "lag_growing", cases)

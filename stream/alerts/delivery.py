@@ -1,5 +1,7 @@
 """Send what is due to one receiver, at least once."""
 
+import time
+
 from psycopg import Connection
 
 from schemas.alerts import Alert
@@ -23,6 +25,7 @@ def deliver_due(database: Database, receiver: str, courier: Courier) -> None:
         with database.connection() as transaction:
             transaction.execute(SQL["failed" if error else "delivered"], ending)
         if error:
+            time.sleep(courier.pause_s)  # Or a flood would try a wrong mail password twice a second.
             return
 
 

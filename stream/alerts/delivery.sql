@@ -1,12 +1,14 @@
 -- name: claim
 -- A claim lapses, so what a killed sender had in hand is sent again.
+-- Deliveries dated in the future, after the clock was set back, hold up nothing.
 WITH claimed AS (
     UPDATE state.deliveries SET attempts = attempts + 1, due_at = now() + interval '30 seconds'
     WHERE receiver = %(receiver)s AND alert = ANY (ARRAY(
         SELECT alert FROM state.deliveries
         WHERE receiver = %(receiver)s AND due_at <= now() AND NOT EXISTS (
             SELECT FROM state.deliveries
-            WHERE receiver = %(receiver)s AND delivered_at > now() - %(pause_s)s * interval '1 second'
+            WHERE receiver = %(receiver)s
+                AND delivered_at BETWEEN now() - %(pause_s)s * interval '1 second' AND now()
         )
         ORDER BY due_at LIMIT %(most)s FOR UPDATE SKIP LOCKED
     ))

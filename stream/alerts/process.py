@@ -12,8 +12,8 @@ from schemas.settings import Settings
 from stream.alerts import checks
 from stream.alerts.delivery import deliver_due
 from stream.alerts.flags import raise_alerts
+from stream.alerts.lag import LagWatch
 from stream.alerts.receivers import courier_for
-from stream.alerts.troubles import LagWatch
 from stream.outages import OUTAGES
 from stream.store import outbox
 from stream.store.status import fold_tallies
@@ -29,8 +29,9 @@ def serve(settings: Settings) -> None:
         lag_watch = LagWatch(settings.alerts.lag_seconds)
         chores = [
             (3.0, partial(_sweep, system)),
+            (3.0, partial(outbox.relay, system.database, system.producer)),
             (15.0, partial(_check_storage, system)),
-            (min(30, settings.alerts.lag_seconds / 2), partial(checks.check_lag, system, lag_watch)),
+            (min(30, settings.alerts.lag_seconds / 2), partial(lag_watch.check, system)),
             *((0.4, partial(deliver_due, system.database, *courier)) for courier in couriers.items()),
         ]
         failures: SimpleQueue[Exception] = SimpleQueue()
@@ -56,7 +57,6 @@ def _sweep(system: System) -> None:
         raise_alerts(transaction, system.settings)
     with system.database.connection() as transaction:
         checks.check_feeds(transaction, system.settings)
-    outbox.relay(system.database, system.producer)
 
 
 def _check_storage(system: System) -> None:

@@ -27,13 +27,13 @@ class Courier(Protocol):
 
 
 def courier_for(name: str, receiver: Receiver) -> Courier:
+    if receiver.webhook and receiver.secret:
+        return WebhookCourier(receiver.webhook.get_secret_value(), receiver.secret.get_secret_value().strip())
+    assert receiver.apprise
     try:
-        if receiver.webhook and receiver.secret:
-            return WebhookCourier(receiver.webhook.get_secret_value(), receiver.secret.get_secret_value())
-        assert receiver.apprise
         return AppriseCourier(receiver.apprise.get_secret_value(), receiver.digest_seconds)
     except UsageError as error:
-        raise UsageError(f"alerts.receivers.{name}: {error}") from None
+        raise UsageError(f"wrong setting alerts.receivers.{name}.{error}") from None
 
 
 class WebhookCourier:
@@ -41,13 +41,7 @@ class WebhookCourier:
     pause_s = 0.0
 
     def __init__(self, url: str, secret: str) -> None:
-        if not url.startswith(("http://", "https://")):
-            raise UsageError("webhook must start with https:// or http://")
-        try:
-            self._signer = Webhook(secret)
-        except ValueError:
-            raise UsageError("secret is not base64; make one with `openssl rand -base64 32`") from None
-        self._url = url
+        self._url, self._signer = url, Webhook(secret)
         self._client = httpx.Client(timeout=TIMEOUT_SECONDS)
 
     def deliver(self, alerts: Sequence[Alert]) -> str | None:
@@ -63,7 +57,7 @@ class WebhookCourier:
             # Streamed, so that the answer's body is never read, however long it is.
             with self._client.stream("POST", self._url, content=body, headers=headers) as answer:
                 return None if answer.is_success else f"it answered {answer.status_code}"
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             return f"it could not be reached: {type(error).__name__}"
 
 
@@ -77,7 +71,7 @@ class AppriseCourier:
         self.pause_s = digest_seconds
         self._apprise = Apprise()
         if not self._apprise.add(url):
-            raise UsageError("apprise is not a URL that Apprise knows")
+            raise UsageError("apprise: not a URL that Apprise knows")
 
     def deliver(self, alerts: Sequence[Alert]) -> str | None:
         title = "mediawatch: " + ("1 alert" if len(alerts) == 1 else f"{len(alerts):,} alerts")

@@ -20,8 +20,9 @@ def up() -> None:
     from stream.system import open_system
 
     settings = load_settings()
+    planned = duties(settings)
     with suppress(KeyboardInterrupt), open_system(settings) as system, closing(Supervisor()) as supervisor:
-        for name, duty in duties(settings).items():
+        for name, duty in planned.items():
             supervisor.add(name, duty)
         announce(system)
         print(f"mediawatch is up, with its data in {settings.home}. Ctrl-C stops it.", file=sys.stderr)

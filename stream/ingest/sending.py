@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from psycopg import Connection
 
-from schemas.messages import Segment
+from schemas.messages import Post, Segment
 from stream.audit.disk import require_room
 from stream.audit.sweeping import turn_away
 from stream.items import Item
@@ -17,6 +17,7 @@ from stream.system import System
 from stream.workbench import Arrival
 
 BATCH = 500
+LONGEST_LIVE_TEXT = 20_000
 
 
 def send(system: System, arrivals: Sequence[Arrival]) -> None:
@@ -69,6 +70,7 @@ def in_batches(arrivals: Iterable[Arrival]) -> Iterator[list[Arrival]]:
 def _urgency(item: Item, is_live: bool) -> Urgency:
     if item.attempt > 1:
         return Urgency.AGAIN
-    # A film attached to a post must not hold up the channels.
+    # A film attached to a post, or a post as long as a book, must not hold up the live feeds.
     is_attachment = isinstance(item.message, Segment) and item.message.post
-    return Urgency.LIVE if is_live and not is_attachment else Urgency.FILES
+    is_long = isinstance(item.message, Post) and len(item.message.text) > LONGEST_LIVE_TEXT
+    return Urgency.LIVE if is_live and not (is_attachment or is_long) else Urgency.FILES

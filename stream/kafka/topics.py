@@ -40,7 +40,7 @@ FILE_LANES: dict[Kind, Lane] = {
     "scan": Lane("scans", "scan", batch=32),
     "post": Lane("posts", "post", batch=512),
     "segment": Lane("segments", "segment", batch=32),
-    "webcam": Lane("webcam", "webcam", batch=32, wait_s=0.02),
+    "webcam": Lane("webcam", "webcam", batch=32, wait_s=0),
 }
 LANES = (
     *FILE_LANES.values(),
@@ -83,6 +83,10 @@ class Progress:
     end: int
 
     @property
+    def lag(self) -> int:
+        return self.end - max(self.done, self.first)
+
+    @property
     def lost(self) -> int:
         """Messages that retention deleted before an agent had read them."""
         return max(0, self.first - self.done)
@@ -117,7 +121,7 @@ def lag(access: Access, settings: Settings) -> dict[str, int]:
     """How many messages of each input topic its agents have not finished."""
     behind = {f"{settings.topic_prefix}.{lane.name}": 0 for lane in LANES}
     for each in progress(access, settings):
-        behind[each.topic] += each.end - max(each.done, each.first)
+        behind[each.topic] += each.lag
     return behind
 
 

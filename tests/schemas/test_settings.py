@@ -18,6 +18,15 @@ def test_a_variable_overrides_one_value_and_leaves_the_rest(settings_file, monke
     assert (settings.feed("Vogue").ocr, settings.feed("another").ocr) == ("all", "adverts")
 
 
+def test_a_variable_reaches_a_feed_whose_name_it_cannot_spell(settings_file, monkeypatch):
+    settings_file.write_text('[feeds.Channel-1]\ntitle = "News"')
+    monkeypatch.setenv("MEDIAWATCH_FEEDS__CHANNEL_1__VIDEO", "rtsp://camera.test/live")
+    feeds = load_settings().feeds
+    assert [(name, feed.title, feed.source) for name, feed in feeds.items()] == [
+        ("Channel-1", "News", "video")
+    ]
+
+
 def test_a_file_saved_by_notepad_is_read(settings_file):
     settings_file.write_bytes(b"\xef\xbb\xbfpartitions = 9\r\n")
     assert load_settings().partitions == 9

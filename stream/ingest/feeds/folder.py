@@ -31,7 +31,7 @@ EMPTY_PATIENCE = 6
 """Scanners and browsers make an empty file long before they fill it, so it settles this much longer."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class _Sighting:
     mark: str
     version: str
@@ -54,57 +54,71 @@ class Folder:
     def read(self, marks: Marks) -> Generator[Haul, None, None]:
         while True:
             began, faults = time.monotonic(), list[str]()
-            files = dict(self._look(faults))
-            look_s = time.monotonic() - began
-            for path in self._whole(files, marks):
-                yield from self._take(path, files[path], faults)
-            if faults:
-                raise FeedError(faults[0])
-            # A share that is not mounted looks empty, and its files should not all be read again.
-            gone = marks.keys() - {file.mark for file in files.values()} if files else ()
+            new, gone = self._look(marks, faults)
             # A large folder is looked at less often, so that looking takes little of the time.
-            yield Haul(marks=dict.fromkeys(gone), rest_s=self._feed.settings.every_s or max(2, 50 * look_s))
+            rest_s = self._feed.settings.every_s or max(2, 20 * (time.monotonic() - began))
+            for name in self._whole(new):
+                yield from self._take(name, new[name], faults)
+            if faults:
+                raise FeedError(faults[0], rest_s)
+            yield Haul(marks=dict.fromkeys(gone), rest_s=rest_s)
 
-    def _look(self, faults: list[str]) -> Iterator[tuple[Path, _Sighting]]:
+    def _look(self, marks: Marks, faults: list[str]) -> tuple[dict[str, _Sighting], set[str]]:
+        """The files that are new or changed, and the marks of those that have gone."""
+        new, present = {}, set()
+        for name in self._names(faults):
+            with suppress(FileNotFoundError):
+                file = self._sight(name)
+                present.add(file.mark)
+                known = marks.get(file.mark)
+                if known != file.version and known != self._as_read(name, file):
+                    new[name] = file
+        # A share that is not mounted looks empty, and its files should not all be read again.
+        return new, marks.keys() - present if present else set()
+
+    def _names(self, faults: list[str]) -> Iterator[str]:
+        """Paths below the root, as plain text, which costs a fraction of a `Path`."""
         home = self._feed.bench.settings.home
         own = (home, self._feed.bench.settings.media or home)
         for folder, folders, names in os.walk(
             self._root, onerror=lambda error: faults.append(_named(error.filename, error))
         ):
             folders[:] = sorted(name for name in filter(_is_meant, folders) if Path(folder, name) not in own)
-            for path in (Path(folder, name) for name in sorted(filter(_is_meant, names))):
-                with suppress(FileNotFoundError):
-                    yield path, self._sight(path)
+            start = "".join(f"{part}/" for part in Path(folder).relative_to(self._root).parts)
+            yield from (start + name for name in sorted(filter(_is_meant, names)))
 
-    def _sight(self, path: Path) -> _Sighting:
-        state, version = path.lstat(), ""
-        with suppress(UnreadableError):
-            self._origin(path)
-            version = "fits "  # So that a mended pattern gives the files that it rejected another chance.
-        mark = self._feed.mark(str(path.relative_to(self._root)))
-        return _Sighting(
-            mark, f"{version}{state.st_size} {state.st_mtime_ns}", state.st_size, state.st_ctime_ns
-        )
+    def _sight(self, name: str) -> _Sighting:
+        state = os.lstat(f"{self._root}/{name}")
+        version = f"{state.st_size} {state.st_mtime_ns}"
+        return _Sighting(self._feed.mark(name), version, state.st_size, state.st_ctime_ns)
 
-    def _whole(self, files: dict[Path, _Sighting], marks: Marks) -> list[Path]:
-        now, settle_s = time.monotonic(), self._feed.settings.settle_s
-        new = {path: file for path, file in files.items() if marks.get(file.mark) != file.version}
+    def _as_read(self, name: str, file: _Sighting) -> str:
+        """Its mark's value, such that a mended pattern gives the files that it rejected another chance."""
+        try:
+            self._origin(self._root / name)
+        except UnreadableError:
+            return f"misfit {file.version}"
+        return file.version
+
+    def _whole(self, new: dict[str, _Sighting]) -> list[str]:
+        now = time.monotonic()
         self._unchanged_since = {file: self._unchanged_since.get(file, now) for file in new.values()}
-        settled = [
-            path
-            for path, file in new.items()
-            if now - self._unchanged_since[file] >= settle_s * (1 if file.size else EMPTY_PATIENCE)
-        ]
+        settled = [name for name, file in new.items() if self._has_settled(file)]
         written = _open_for_writing() if settled else set()
-        return [path for path in settled if os.path.realpath(path) not in written]
+        return [name for name in settled if os.path.realpath(self._root / name) not in written]
 
-    def _take(self, path: Path, file: _Sighting, faults: list[str]) -> Iterator[Haul]:
+    def _has_settled(self, file: _Sighting) -> bool:
+        patience_s = self._feed.settings.settle_s * (1 if file.size else EMPTY_PATIENCE)
+        return time.monotonic() - self._unchanged_since[file] >= patience_s
+
+    def _take(self, name: str, file: _Sighting, faults: list[str]) -> Iterator[Haul]:
+        path = self._root / name
         if file.size <= MAX_FILE_BYTES and (why := lack_of_room(self._feed.bench.settings, file.size)):
             faults.append(f"{path} does not fit: {why}")
             return
         yield Haul(heard=not faults, busy_s=file.size / SLOWEST_BYTES_PER_S)
         try:
-            if self._sight(path) != file:
+            if self._sight(name) != file:
                 return
             for batch in in_batches(self._arrivals(path, file)):
                 yield Haul(batch, heard=not faults)
@@ -113,7 +127,7 @@ class Folder:
         except OSError as error:  # The file stays unread, and holds up no other.
             faults.append(_named(path, error))
             return
-        yield Haul(marks={file.mark: file.version}, heard=not faults)
+        yield Haul(marks={file.mark: self._as_read(name, file)}, heard=not faults)
 
     def _arrivals(self, path: Path, file: _Sighting) -> Iterator[Arrival]:
         bench, kind = self._feed.bench, self._feed.settings.kind
@@ -142,7 +156,8 @@ class Folder:
 
 
 def _is_meant(name: str) -> bool:
-    return not (is_hidden(name) or name in VOLUME_LITTER or name.lower().endswith(PARTIAL))
+    """A settings file may hold passwords."""
+    return not (is_hidden(name) or name in VOLUME_LITTER or name.lower().endswith((*PARTIAL, ".toml")))
 
 
 def _named(path: Path | str, error: OSError) -> str:

@@ -27,6 +27,8 @@ FIRST_REACH = timedelta(seconds=60)
 """How far back a new feed starts."""
 CACHE_SLACK = 2
 """Segments by which a cache's copy of the playlist may trail. Further back, the numbers have restarted."""
+CLOCK_SLACK = timedelta(minutes=2)
+"""A clock that is set back by less is simply waited for."""
 
 
 @dataclass(frozen=True)
@@ -110,10 +112,15 @@ def _follows(entry: Entry, guessed_middle: datetime, playlist: Playlist, marks: 
     last, until = int(marks["number"]), aired_until(marks)
     if playlist.entries[0].number <= last + 1 and entry.number > last:
         return True
-    if entry.at and marks["dated"]:
-        return entry.at > datetime.fromisoformat(marks["dated"])
-    has_lost_count = entry.number > last or playlist.entries[-1].number < last - CACHE_SLACK
-    return has_lost_count and (not until or guessed_middle > until)
+    newest = playlist.entries[-1]
+    has_lost_count = entry.number > last or newest.number < last - CACHE_SLACK
+    if entry.at and newest.at and marks["dated"]:
+        dated = datetime.fromisoformat(marks["dated"])
+        # In an old copy of the playlist, numbers and dates trail alike.
+        by_date, by_number = (dated - newest.at).total_seconds(), (last - newest.number) * newest.seconds
+        was_set_back = by_date > CLOCK_SLACK.total_seconds() and not by_date / 2 < by_number < by_date * 2
+        return entry.at > dated or (has_lost_count and was_set_back)
+    return has_lost_count and (not until or not datetime.now(UTC) + CLOCK_SLACK > until >= guessed_middle)
 
 
 def _air_time(slot: _Slot, target_s: float, marks: Marks) -> datetime | None:

@@ -5,7 +5,6 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 
-from schemas.errors import UsageError
 from schemas.feeds import SourceName
 from schemas.settings import Settings
 from stream.ingest.feeds.claims import Claims
@@ -65,10 +64,7 @@ def _feeds(system: System, stack: ExitStack) -> Iterator[Feed]:
 
 def _source(feed: Feed) -> Source:
     assert feed.settings.source
-    try:
-        return SOURCES[feed.settings.source](feed)
-    except UsageError as error:
-        raise UsageError(f"wrong setting feeds.{feed.name}.{error}") from None
+    return SOURCES[feed.settings.source](feed)
 
 
 def _relay(shift: Shift) -> None:

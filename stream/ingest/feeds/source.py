@@ -66,7 +66,7 @@ class Feed:
 
     @property
     def origin(self) -> Origin:
-        return Origin(feed=self.name, title=self.settings.title, meta=self.settings.meta)
+        return Origin(feed=self.name, title=self.settings.title or None, meta=self.settings.meta)
 
     @property
     def spool(self) -> Path:

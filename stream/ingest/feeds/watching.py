@@ -5,12 +5,13 @@ import random
 import shutil
 import threading
 import traceback
+from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from psycopg import Connection
+from psycopg import Connection, Error
 
 from schemas.errors import ServiceError
 from schemas.values import storable
@@ -27,6 +28,7 @@ SQL = queries_beside(__file__)
 PAUSE_S = 2
 STANDBY_S = 5
 AGENTS_LAG = "the agents are behind"
+NO_POSTGRES = "Postgres cannot be reached"
 NOT_WATCHED = "the feed was not being watched"
 SKIPPED = "the stream left this stretch out"
 
@@ -49,6 +51,8 @@ class Watch:
         self._failures = 0
         self._trouble: str | None = NOT_WATCHED
         """The latest reason why the source went unheard, which explains the air time that it missed."""
+        self._hindrance: str | None = None
+        """Why we kept the source waiting. It explains all that is missed until the source has caught up."""
 
     def run(self) -> None:
         """Until the shift is stopped. No failure ends it."""
@@ -80,9 +84,11 @@ class Watch:
 
     def _keep(self, haul: Haul, marks: dict[str, str]) -> bool:
         """False if another process has taken the feed over."""
+        if haul.rest_s > 0:
+            self._hindrance = None
         if not (haul.heard or haul.arrivals or haul.marks):
             return True
-        if not patiently(partial(self._commit, haul), seconds=None):
+        if not self._patiently(partial(self._commit, haul)):
             return False
         for key, value in haul.marks.items():
             if value is None:
@@ -94,6 +100,13 @@ class Watch:
         if haul.arrivals:
             self._shift.accepted.set()
         return True
+
+    def _patiently(self, step: Callable[[], bool]) -> bool:
+        try:
+            return step()
+        except OUTAGES:
+            self._hindrance = NO_POSTGRES
+            return patiently(step, seconds=None)
 
     def _commit(self, haul: Haul) -> bool:
         if not self._holds():
@@ -107,7 +120,8 @@ class Watch:
                 self._ask(transaction, "move_marks", keys=[*haul.marks], values=[*haul.marks.values()])
             if haul.missed:
                 start, end = haul.missed
-                self._ask(transaction, "missed", start=start, end=end, reason=self._trouble or SKIPPED)
+                reason = self._hindrance or self._trouble or SKIPPED
+                self._ask(transaction, "missed", start=start, end=end, reason=reason)
             if haul.heard:
                 self._ask(transaction, "heard", seconds=self._source.patience_s + haul.rest_s + haul.busy_s)
         return True
@@ -115,7 +129,7 @@ class Watch:
     def _rest(self, haul: Haul) -> bool:
         """False if the source must stop. Behind slow agents it only waits, and ffmpeg goes on recording."""
         stopped = self._shift.stopped
-        while len(haul.arrivals) > 0 and patiently(self._is_backed_up, seconds=None):
+        while len(haul.arrivals) > 0 and self._patiently(self._is_backed_up):
             if stopped.wait(PAUSE_S) or self._lacks_room():
                 return False
         return not (stopped.wait(max(0, haul.rest_s)) or self._lacks_room())
@@ -135,7 +149,7 @@ class Watch:
         return bool(why)
 
     def _pause(self, transaction: Connection, why: str) -> None:
-        self._trouble = why
+        self._hindrance = why
         self._ask(transaction, "paused", why=why, seconds=self._source.patience_s)
 
     def _note_failure(self, error: Exception) -> float:
@@ -145,7 +159,7 @@ class Watch:
             where = "" if is_foreseen else "\n" + "".join(traceback.format_tb(error.__traceback__))
             log.warning("feed %s: %s%s", self._feed.name, reason, where)
         self._failures, self._trouble = self._failures + 1, reason
-        with suppress(*OUTAGES), self._shift.system.database.connection() as transaction:
+        with suppress(Error), self._shift.system.database.connection() as transaction:
             self._ask(transaction, "failed", error=reason)
         back_off_s = min(2 ** min(self._failures - 2, 12), self._source.patience_s / 4)
         return max(back_off_s * random.uniform(0.7, 1), error.wait_s if isinstance(error, FeedError) else 0)
@@ -163,7 +177,7 @@ def _describe(error: Exception) -> str:
     if isinstance(error, FeedError | ServiceError):
         return str(error)
     if isinstance(error, OUTAGES):
-        return "Postgres cannot be reached"
+        return NO_POSTGRES
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
     return f"it failed with {type(error).__name__}; the log says where"

@@ -1,13 +1,14 @@
 import multiprocessing
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from types import SimpleNamespace
 from uuid import uuid4
 
 import pytest
 
 from schemas.alerts import Alert, AlertSettings, Receiver
-from schemas.errors import UsageError
 from stream import alerts
+from stream.alerts import delivery
 from stream.alerts.delivery import deliver_due
 from stream.alerts.receivers import courier_for
 from stream.alerts.register import Notice, register
@@ -36,32 +37,53 @@ def sender(system, **settings):
 
 
 @pytest.mark.services
-def test_a_refused_webhook_is_sent_again_later_with_the_same_id(site, system):
+def test_a_refused_webhook_is_sent_again_later_with_the_same_id(site, archive):
     with receiving(refusals=1) as inbox:
         courier = courier_for("hook", Receiver(webhook=inbox.url, secret=SECRET))
-        raise_for(system, "hook")
+        raise_for(archive, "hook")
         for _ in range(2):
-            deliver_due(system.database, "hook", courier)
+            deliver_due(archive.database, "hook", courier)
         assert site.sql("SELECT status, attempts, last_error FROM audit.alerts") == [
             ("pending", 1, "it answered 503")
         ]
-        eventually(lambda: deliver_due(system.database, "hook", courier) or inbox.alerts)
+        site.sql("UPDATE state.deliveries SET due_at = due_at - interval '2 seconds'")
+        deliver_due(archive.database, "hook", courier)
     assert {headers["webhook-id"] for headers, _, _ in inbox.requests} == {inbox.alerts[0]["id"]}
     assert site.sql("SELECT status, attempts, last_error FROM audit.alerts") == [("delivered", 2, None)]
 
 
 @pytest.mark.services
-def test_a_flood_becomes_a_digest(site, system):
+def test_a_flood_becomes_a_digest(site, archive):
     with receiving() as inbox:
         courier = courier_for("chat", Receiver(apprise=inbox.url.replace("http", "json", 1)))
         for count in (1, 500):
-            raise_for(system, "chat", count)
-            deliver_due(system.database, "chat", courier)
+            raise_for(archive, "chat", count)
+            deliver_due(archive.database, "chat", courier)
         assert len(inbox.bodies) == 1
         site.sql("UPDATE state.deliveries SET delivered_at = delivered_at - interval '1 minute'")
-        deliver_due(system.database, "chat", courier)
+        deliver_due(archive.database, "chat", courier)
     assert [body["title"] for body in inbox.bodies] == ["mediawatch: 1 alert", "mediawatch: 500 alerts"]
     assert site.value("SELECT count(*) FROM audit.alerts WHERE status = 'delivered'") == 501
+
+
+@pytest.mark.services
+def test_a_clock_that_is_set_back_holds_up_no_webhook(site, archive):
+    with receiving() as inbox:
+        courier = courier_for("hook", Receiver(webhook=inbox.url, secret=SECRET))
+        for _ in range(2):
+            raise_for(archive, "hook")
+            deliver_due(archive.database, "hook", courier)
+            site.sql("UPDATE state.deliveries SET delivered_at = delivered_at + interval '1 hour'")
+    assert len(inbox.alerts) == 2
+
+
+@pytest.mark.services
+def test_a_failing_chat_is_tried_no_more_often_than_it_gets_digests(archive, monkeypatch):
+    pauses = []
+    monkeypatch.setattr(delivery, "time", SimpleNamespace(sleep=pauses.append))
+    raise_for(archive, "chat")
+    deliver_due(archive.database, "chat", SimpleNamespace(most=9, pause_s=60, deliver=lambda _: "refused"))
+    assert pauses == [60]
 
 
 @pytest.mark.services
@@ -85,17 +107,3 @@ def test_metrics_give_each_feeds_books(system):
     lines = web.client(system, "auditor").get("/metrics").text.splitlines()
     assert r'mediawatch_items_scored{feed="a \"quoted\" feed"} 1.0' in lines
     assert "mediawatch_kafka_up 1.0" in lines
-
-
-@pytest.mark.parametrize(
-    "receiver",
-    [
-        {"webhook": "example.org/hunter2", "secret": SECRET},
-        {"webhook": "https://example.org", "secret": "whsec_hunter2é"},
-        {"apprise": "nonsense://hunter2"},
-    ],
-)
-def test_a_wrong_receiver_is_named_without_its_secret(receiver):
-    with pytest.raises(UsageError, match=r"alerts\.receivers\.desk") as raised:
-        courier_for("desk", Receiver(**receiver))
-    assert "hunter2" not in str(raised.value)

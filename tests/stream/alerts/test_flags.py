@@ -22,9 +22,9 @@ pytestmark = pytest.mark.services
 HOOK = {"webhook": "http://127.0.0.1/never-called", "secret": SECRET}
 
 
-def look(system, **alerts):
-    settings = system.settings.model_copy(update={"alerts": AlertSettings(**alerts)})
-    with system.database.connection() as transaction:
+def look(archive, **alerts):
+    settings = archive.settings.model_copy(update={"alerts": AlertSettings(**alerts)})
+    with archive.database.connection() as transaction:
         raise_alerts(transaction, settings)
 
 
@@ -32,79 +32,83 @@ def smoking(item):
     return item, seconds(item, dict.fromkeys(range(1_000), 0.8))
 
 
-def post(system, text, feed="posts", attempt=1, **scores):
+def post(archive, text, feed="posts", attempt=1, **scores):
     found = [Detection(task=task, score=s, flagged=s >= 0.5, model=CARD.id) for task, s in scores.items()]
-    return system.identifier.item(Post(feed=feed, text=text, attempt=attempt)), Findings(
+    return archive.identifier.item(Post(feed=feed, text=text, attempt=attempt)), Findings(
         (*found,) * 2, (CARD,)
     )
 
 
-def test_an_incident_raises_one_alert_whatever_order_its_segments_are_analysed_in(site, system):
+def test_an_incident_raises_one_alert_whatever_order_its_segments_are_analysed_in(site, archive):
     for number, order in enumerate(permutations(range(3))):
-        items = [segment(system, f"{n}", after_s=6 * n, feed=f"order {number}") for n in range(3)]
-        with system.database.connection() as transaction:
+        items = [segment(archive, f"{n}", after_s=6 * n, feed=f"order {number}") for n in range(3)]
+        with archive.database.connection() as transaction:
             accept(transaction, items)
         for n in order:
-            commit(system, smoking(items[n]))
-            look(system)
+            commit(archive, smoking(items[n]))
+            look(archive)
     assert site.sql("SELECT count(*), count(DISTINCT feed) FROM audit.alerts") == [(6, 6)]
 
 
-def test_an_incident_raises_one_alert_whatever_order_its_minutes_are_analysed_in(site, system):
+def test_an_incident_raises_one_alert_whatever_order_its_minutes_are_analysed_in(site, archive):
     for piece in (2, 0, 1):
-        commit(system, smoking(segment(system, duration_s=180, piece=piece)))
-        look(system)
+        commit(archive, smoking(segment(archive, duration_s=180, piece=piece)))
+        look(archive)
     assert site.value("SELECT count(*) FROM audit.alerts") == 1
 
 
-def test_an_incident_that_waited_for_a_clean_segment_gets_its_alert(site, system):
-    clean, smoky = segment(system, "clean"), segment(system, "smoky", after_s=6)
-    with system.database.connection() as transaction:
+def test_an_incident_that_waited_for_a_clean_segment_gets_its_alert(site, archive):
+    clean, smoky = segment(archive, "clean"), segment(archive, "smoky", after_s=6)
+    with archive.database.connection() as transaction:
         accept(transaction, [clean])
-    commit(system, smoking(smoky))
-    look(system)
-    commit(system, (clean, seconds(clean)))
-    look(system)
+    commit(archive, smoking(smoky))
+    look(archive)
+    commit(archive, (clean, seconds(clean)))
+    look(archive)
     assert site.sql("SELECT type, item FROM audit.alerts") == [("smoking", smoky.id)]
 
 
-def test_a_stray_second_raises_nothing(site, system):
-    item = segment(system)
-    commit(system, (item, seconds(item, {2: 0.8})))
-    look(system)
+def test_a_stray_second_raises_nothing(site, archive):
+    item = segment(archive)
+    commit(archive, (item, seconds(item, {2: 0.8})))
+    look(archive)
     assert site.sql("SELECT * FROM audit.alerts") == []
 
 
-def test_a_growing_incident_reaches_further_receivers_under_the_same_id(site, system):
+def test_a_growing_incident_reaches_further_receivers_under_the_same_id(site, archive):
     rules = {"any": {"to": ["chat"]}, "long": {"min_seconds": 10, "to": ["mail"]}}
     told = []
     for after_s in (0, 6, 12):
-        commit(system, smoking(segment(system, f"{after_s}", after_s=after_s)))
-        look(system, rules=rules, receivers={"chat": HOOK, "mail": HOOK})
+        commit(archive, smoking(segment(archive, f"{after_s}", after_s=after_s)))
+        look(archive, rules=rules, receivers={"chat": HOOK, "mail": HOOK})
         told.append(site.value("SELECT array_agg(receiver ORDER BY receiver) FROM audit.alerts"))
     assert told == [["chat", "topic"], ["chat", "mail", "topic"], ["chat", "mail", "topic"]]
     assert site.value("SELECT count(DISTINCT alert) FROM audit.alerts") == 1
 
 
-def test_rules_choose_by_feed_task_and_score(site, system):
-    wanted = post(system, "wanted", sexism=0.95, tobacco_term=0.99)
-    commit(system, wanted, post(system, "low", sexism=0.6), post(system, "other", "elsewhere", sexism=0.99))
-    look(system, rules={"strong": {"feeds": ["posts"], "tasks": ["sexism"], "min_score": 0.9}})
+def test_rules_choose_by_feed_task_and_score(site, archive):
+    wanted = post(archive, "wanted", sexism=0.95, tobacco_term=0.99)
+    commit(
+        archive, wanted, post(archive, "low", sexism=0.6), post(archive, "other", "elsewhere", sexism=0.99)
+    )
+    look(archive, rules={"strong": {"feeds": ["posts"], "tasks": ["sexism"], "min_score": 0.9}})
     assert site.sql("SELECT type, item FROM audit.alerts") == [("sexism", wanted[0].id)]
 
 
-def test_a_retry_raises_alerts_and_a_second_scoring_does_not(site, system):
-    commit(system, post(system, "scored", sexism=0.1), (post(system, "rejected")[0], Rejection("it failed")))
-    retried = post(system, "rejected", attempt=2, sexism=0.9)
-    commit(system, post(system, "scored", attempt=2, sexism=0.9), retried)
-    look(system)
+def test_a_retry_raises_alerts_and_a_second_scoring_does_not(site, archive):
+    commit(
+        archive, post(archive, "scored", sexism=0.1), (post(archive, "rejected")[0], Rejection("it failed"))
+    )
+    retried = post(archive, "rejected", attempt=2, sexism=0.9)
+    commit(archive, post(archive, "scored", attempt=2, sexism=0.9), retried)
+    look(archive)
     assert site.sql("SELECT item FROM audit.alerts") == [(retried[0].id,)]
 
 
-def test_a_rolled_back_detection_raises_nothing(site, system):
-    with system.database.connection() as connection, connection.transaction(force_rollback=True):
-        record(connection, [post(system, "gone", sexism=0.9)])
-    look(system)
+def test_a_rolled_back_detection_raises_nothing(site, archive):
+    with archive.database.connection() as connection, connection.transaction(force_rollback=True):
+        record(connection, [post(archive, "gone", sexism=0.9)])
+    look(archive)
     assert site.sql("SELECT * FROM audit.alerts") == []
 
 

@@ -36,7 +36,8 @@ def test_each_file_is_read_once_across_restarts_and_again_when_it_changes(follow
 
 
 def test_hidden_and_partial_files_are_ignored_until_they_are_renamed(follow, inbox):
-    for name in (".a.txt.Xy12", "~$b.xlsx", "Thumbs.db", "c.txt.part", "d.CRDOWNLOAD", "e.tmp", ".git/f.txt"):
+    hidden = (".a.txt.Xy12", "~$b.xlsx", "Thumbs.db", ".git/f.txt", "mediawatch.toml")
+    for name in (*hidden, "c.txt.part", "d.CRDOWNLOAD", "e.tmp"):
         (inbox / name).parent.mkdir(exist_ok=True)
         (inbox / name).write_text("words")
     follower = follow(folder=inbox, settle_s=0)

@@ -97,6 +97,32 @@ def test_a_server_that_counts_from_zero_again_is_followed(follow, web, clips, da
 
 
 @pytest.mark.parametrize("dated", [True, False])
+def test_a_count_that_restarts_after_a_clock_was_set_back_is_followed(follow, web, clips, dated):
+    channel = Channel(web)
+    channel.go_on_from(50_000)
+    follower = follow(video=channel.url)
+    channel.publish(clips[0], 2, after(3600) if dated else None)
+    follower.look()
+    if not dated:
+        follower.marks["aired_until"] = (datetime.now(UTC) + timedelta(hours=1)).isoformat()
+    channel.go_on_from(0)
+    for n in (1, 2):
+        channel.publish(clips[n], 2, after(2 * n) if dated else None)
+        assert [follower.content(each.media) for each in follower.messages()] == [clips[n]]
+
+
+def test_a_dated_playlist_from_an_hour_ago_adds_nothing(follow, web, clips):
+    channel = Channel(web)
+    channel.go_on_from(1800)
+    channel.publish(clips[1], 2, after(3600))
+    follower = follow(video=channel.url)
+    follower.look()
+    channel.go_on_from(0)
+    channel.publish(clips[0], 2, after(0))
+    assert follower.look() == []
+
+
+@pytest.mark.parametrize("dated", [True, False])
 def test_a_caches_older_playlist_adds_nothing(follow, web, clips, dated):
     channel = Channel(web)
     follower = follow(video=channel.url)

@@ -112,6 +112,29 @@ def test_a_feed_waits_for_slow_agents_and_then_brings_the_rest(site, system, cli
         eventually(lambda: health(site) == ("ok", None))
 
 
+def test_air_time_lost_while_the_agents_lagged_is_not_blamed_on_the_stream(site, system, web, clips):
+    channel = Channel(web, window=2)
+
+    def publish(*numbers):
+        for n in numbers:
+            channel.publish(clips[n], 2, ON_AIR + timedelta(seconds=2 * n))
+
+    publish(0, 1)
+    with watching(with_feed(system, video=channel.url, backlog=1)):
+        eventually(lambda: health(site) == ("paused", "the agents are behind"))
+        publish(2, 3, 4)
+        outages = eventually(lambda: score_all(site, system) or site.sql("SELECT reason FROM record.outages"))
+    assert outages == [("the agents are behind",)]
+
+
+def test_a_post_as_long_as_a_book_leaves_the_live_lane(site, system, web):
+    entries = "".join(f"<item><title>{text}</title></item>" for text in ("Hello", "Long. " * 9_000))
+    web.pages["/feed"] = f'<rss version="2.0"><channel>{entries}</channel></rss>'
+    with watching(with_feed(system, rss=f"{web.url}/feed")):
+        [live] = eventually(lambda: site.topic("posts.live"))
+    assert (json.loads(live)["text"], len(site.topic("posts"))) == ("Hello", 1)
+
+
 def test_a_nearly_full_disk_stops_intake_and_loses_nothing(site, system, tmp_path, monkeypatch):
     (inbox := tmp_path / "inbox").mkdir()
     (inbox / "a.txt").write_text("Hello")
