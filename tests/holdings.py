@@ -28,9 +28,10 @@ def stored_picture(system, seed=0):
     return system.media.copy(file)
 
 
-def post(system, text, *, terms=(), vector=None, detail=None, sexism=0.01, **fields):
+def post(system, text, *, terms=(), vector=None, detail=None, sexism=0.01, smoking=None, **fields):
     message = Post(**{"feed": "social", "text": text, "source_id": uuid4().hex} | fields)
-    return _keep(system, message, {"sexism": sexism}, text, terms, vector, detail)
+    scores = {"sexism": sexism} | ({"smoking": smoking} if smoking else {})
+    return _keep(system, message, scores, text, terms, vector, detail)
 
 
 def page(system, *, text="", terms=(), vector=None, scores=None, **fields):

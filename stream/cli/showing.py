@@ -22,6 +22,10 @@ def show(
     from stream.store.installation import join_installation
     from workers.analysis.analyst import Analyst
 
+    if output.is_dir() or not output.parent.is_dir():
+        raise UsageError(f"{output}: name a file in a folder that exists")
+    if output.suffix.lower() not in (".jpg", ".jpeg"):
+        raise UsageError(f"{output}: the picture is a JPEG; end its name with .jpg")
     settings = load_settings()
     with open_database(settings) as database, database.connection() as connection:
         _, media = join_installation(connection, settings)
@@ -29,8 +33,12 @@ def show(
             sight = sight_of_incident(connection, int(subject))
         else:
             sight = sight_of(connection, _item(subject), second)
+    if second is not None and second != sight.second:
+        raise UsageError("--second needs the id of a video, not of a page, a post or an incident")
     with closing(Analyst(settings.models)) as analyst:
         output.write_bytes(picture_of(sight, media, analyst, settings.models, boxed=sight.flagged))
+    frame = "" if sight.second is None else f"second {sight.second}, "
+    print(f"{output}: {frame}{'boxed' if sight.flagged else 'not flagged for smoking, so no box'}")
 
 
 def _item(subject: str) -> UUID:
