@@ -59,9 +59,12 @@ QUEUES = {
 
 
 def fill(archive: Archive, items: int) -> None:
-    generate(archive, items * 3 // 10 * 6, posts=items // 2, pages=items // 5, segment_s=6)
     with database_url(archive.settings) as url, psycopg.connect(url, autocommit=True) as owner:
-        for query in (SQL["pool"], SQL["embeddings"], "VACUUM ANALYZE"):
+        drops, makes = zip(*owner.execute(SQL["postponed"]), strict=True)
+        for query in drops:
+            owner.execute(query)
+        generate(archive, items * 3 // 10 * 6, posts=items // 2, pages=items // 5, segment_s=6)
+        for query in (SQL["pool"], SQL["embeddings"], *makes, "VACUUM ANALYZE"):
             owner.execute(query)
     update_index(archive.settings)
 

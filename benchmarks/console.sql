@@ -1,3 +1,19 @@
+-- name: postponed
+-- What is quicker to make once than to keep up row by row, as the statements that drop it and make it again.
+WITH tables AS (
+    SELECT unnest('{record.items,record.contents,record.analyses,record.outcomes,record.texts,record.embeddings}'::regclass[]) AS id
+)
+SELECT format('DROP INDEX %s', indexrelid::regclass), pg_get_indexdef(indexrelid)
+FROM pg_index JOIN tables ON id = indrelid
+WHERE NOT indisunique
+UNION ALL
+SELECT format('ALTER TABLE %s DROP CONSTRAINT %I', id, conname),
+    format('ALTER TABLE %s ADD CONSTRAINT %I %s NOT VALID', id, conname, pg_get_constraintdef(oid))
+FROM pg_constraint JOIN tables ON id = conrelid
+WHERE contype = 'f'
+UNION ALL
+SELECT 'ALTER TABLE record.analyses DISABLE TRIGGER skip_erased', 'ALTER TABLE record.analyses ENABLE TRIGGER skip_erased';
+
 -- name: pool
 CREATE TEMPORARY TABLE pool AS
 SELECT number, l2_normalize(ARRAY(SELECT random_normal() + 0 * number FROM generate_series(1, 512))::halfvec) AS vector
