@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import get_args
@@ -21,6 +22,9 @@ from stream.store.presence import running_agents
 from stream.store.status import feed_counts, feed_health
 from stream.system import System
 
+KAFKA_PATIENCE_S = 7
+"""Prometheus gives a scrape up after 10 s, and would never learn that Kafka is down."""
+
 router = APIRouter()
 log = logging.getLogger(__name__)
 
@@ -36,11 +40,14 @@ class Readings(Collector):
     system: System
 
     def collect(self) -> Iterator[Metric]:
+        asker = ThreadPoolExecutor(1)
+        answer = asker.submit(lag, self.system.broker, self.system.settings)
+        asker.shutdown(wait=False)
         yield from self._from_postgres()
         try:
-            behind = lag(self.system.broker, self.system.settings)
-        except KafkaError as error:
-            log.warning("Kafka gave no lag: %s", error)
+            behind = answer.result(KAFKA_PATIENCE_S)
+        except (KafkaError, TimeoutError) as error:
+            log.warning("Kafka gave no lag: %r", error)
             behind = {}
         yield GaugeMetricFamily("mediawatch_kafka_up", "Whether the brokers answered.", bool(behind))
         yield _gauge("lag_messages", "Messages that the agents have not finished.", "topic", behind)

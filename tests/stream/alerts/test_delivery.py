@@ -1,4 +1,5 @@
 import multiprocessing
+import threading
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from types import SimpleNamespace
@@ -8,7 +9,7 @@ import pytest
 
 from schemas.alerts import Alert, AlertSettings, Receiver
 from stream import alerts
-from stream.alerts import delivery
+from stream.alerts import delivery, metrics
 from stream.alerts.delivery import deliver_due
 from stream.alerts.receivers import courier_for
 from stream.alerts.register import Notice, register
@@ -101,9 +102,16 @@ def test_a_dead_receiver_blocks_no_other_and_stalled_agents_raise_an_alert(site,
 
 
 @pytest.mark.services
-def test_metrics_give_each_feeds_books(system):
+def test_metrics_give_each_feeds_books_even_while_kafka_hangs(system, monkeypatch):
     item = segment(system, feed='a "quoted" feed')
     commit(system, (item, seconds(item)))
-    lines = web.client(system, "auditor").get("/metrics").text.splitlines()
-    assert r'mediawatch_items_scored{feed="a \"quoted\" feed"} 1.0' in lines
-    assert "mediawatch_kafka_up 1.0" in lines
+    client = web.client(system, "auditor")
+    books = r'mediawatch_items_scored{feed="a \"quoted\" feed"} 1.0'
+    monkeypatch.setattr(metrics, "KAFKA_PATIENCE_S", None)
+    assert {books, "mediawatch_kafka_up 1.0"} <= set(client.get("/metrics").text.splitlines())
+    monkeypatch.setattr(metrics, "KAFKA_PATIENCE_S", 0.1)
+    monkeypatch.setattr(metrics, "lag", lambda *_: scraped.wait())
+    scraped = threading.Event()
+    lines = client.get("/metrics").text.splitlines()
+    scraped.set()
+    assert {books, "mediawatch_kafka_up 0.0"} <= set(lines)
