@@ -1,6 +1,6 @@
 """The learning curve, with the labels of public sets standing in for a reviewer.
 
-python -m benchmarks.learning DATA [--task sexism] [--draws 20] [--most 3000]
+python -m benchmarks.learning DATA [--task sexism] [--draws 20] [--most 2000]
 """
 
 import argparse
@@ -10,6 +10,7 @@ from pathlib import Path
 from random import Random
 from statistics import mean
 
+from schemas.console import ConsoleSettings
 from schemas.models import ModelSettings
 from schemas.values import Task
 from stream.cli.printing import print_table
@@ -34,7 +35,7 @@ SOURCES: dict[Task, dict[str, list[str]]] = {
 }
 """What the shipped models were not fitted on."""
 REVIEWS = (0, 20, 50, 100)
-SAMPLE_EVERY = 5
+SAMPLE_EVERY = round(1 / ConsoleSettings().sample_share)
 """As in the console's queue, where one question in so many is about something unflagged."""
 
 
@@ -92,7 +93,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder of public data")
     parser.add_argument("--task", choices=SOURCES, action="append")
     parser.add_argument("--draws", type=int, default=20)
-    parser.add_argument("--most", type=int, default=3000, help="examples of each source")
+    parser.add_argument("--most", type=int, default=2000, help="examples of each source")
     asked = parser.parse_args()
     detectors, rows = Detectors(ModelSettings()), []
     for task in asked.task or SOURCES:

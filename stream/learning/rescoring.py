@@ -3,7 +3,7 @@
 Only those few are ever on Kafka, so stopping the command stops the work.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
@@ -85,7 +85,7 @@ def _next_window(system: System, scope: dict[str, object]) -> list[_Due]:
     return [due for due, pieces in zip(rows, before, strict=False) if pieces < WINDOW]
 
 
-def _execute(system: System, query: str, parameters: Sequence[object] | dict[str, object]) -> None:
+def _execute(system: System, query: str, parameters: Sequence[object] | Mapping[str, object]) -> None:
     def transact() -> None:
         with system.database.connection() as transaction:
             transaction.execute(SQL[query], parameters)
