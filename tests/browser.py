@@ -3,6 +3,7 @@
 import shutil
 from contextlib import closing, contextmanager
 
+import pytest
 from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_MS = 120_000
@@ -14,7 +15,8 @@ NAMES = ("chromium", "chromium-browser", "google-chrome")
 @contextmanager
 def chromium(*flags):
     program = next(filter(None, map(shutil.which, NAMES)), None)
-    assert program, "these tests need Chromium: apt-get install chromium"
+    if not program:
+        pytest.skip("needs Chromium: apt-get install chromium")
     expect.set_options(timeout=PATIENCE_MS)
     with (
         sync_playwright() as playwright,

@@ -41,10 +41,12 @@ def search(
 
     from schemas.settings import load_settings
     from schemas.values import explain
+    from stream.console.trends import flagged_tasks
     from stream.search import pictures, texts
     from stream.search.encoding import encode
     from stream.search.hits import Filters
     from stream.store.database import open_database
+    from stream.store.status import feed_counts
     from workers.analysis.analyst import Analyst
 
     typed = texts.tidy_words(" ".join(words or ()))
@@ -58,6 +60,8 @@ def search(
     settings = load_settings()
     with open_database(settings) as database:
         with database.connection() as connection:
+            _require_known("feed", feed, [each.feed for each in feed_counts(connection)])
+            _require_known("task", flagged, flagged_tasks(connection))
             hits = texts.containing(connection, typed, filters, limit) if within != "pictures" else []
             look_at_pictures = within != "text" and pictures.has_pictures(connection)
         if look_at_pictures:
@@ -66,6 +70,15 @@ def search(
             with database.connection() as transaction:
                 hits += pictures.nearest(transaction, vector, filters, limit, exact=True)
     (_print_json if as_json else _print_table)(hits)
+
+
+def _require_known(noun: str, name: str | None, known: list[str]) -> None:
+    """A mistyped filter would look like a search that found nothing."""
+    from stream.cli.printing import plain
+
+    if name and name not in known:
+        others = plain(", ".join(known[:20])) or "none"
+        raise UsageError(f"the archive has no {noun} {name!r}; it has {others}")
 
 
 def _print_json(hits: "list[Hit]") -> None:

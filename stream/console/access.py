@@ -1,12 +1,10 @@
 """What a route asks for: the system, and a caller with the right role."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, get_args
 from urllib.parse import urlsplit
 
 from fastapi import Depends, HTTPException, Request
-from psycopg import Connection
 
 from schemas.console import AccountRole, Role
 from stream.console import logins, tokens
@@ -32,15 +30,6 @@ async def _system(request: Request) -> System:
 
 
 TheSystem = Annotated[System, Depends(_system)]
-
-
-def _transaction(system: TheSystem) -> Iterator[Connection]:
-    with system.database.connection() as transaction:
-        yield transaction
-
-
-Transaction = Annotated[Connection, Depends(_transaction, scope="function")]
-"""Commits before the response leaves. Name it after the caller, and take no second connection beside it."""
 
 
 def _caller(request: Request, system: TheSystem) -> Caller:

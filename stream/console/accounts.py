@@ -61,6 +61,7 @@ def add(transaction: Connection, name: str, role: AccountRole) -> str:
 
 def change_role(transaction: Connection, name: str, role: AccountRole) -> None:
     _change(transaction, "change_role", name, role=role)
+    transaction.execute(SQL["end_first_links"])
 
 
 def close(transaction: Connection, name: str) -> None:
@@ -99,8 +100,7 @@ def set_password(transaction: Connection, account: str, password: str) -> None:
     """The account's logins and links end."""
     transaction.execute(SQL["set_password"], [hash_password(password, account), account])
     _end_access(transaction, account)
-    if transaction.execute(SQL["working_admins"]).rowcount:
-        transaction.execute(SQL["end_first_links"])
+    transaction.execute(SQL["end_first_links"])
 
 
 def _change(transaction: Connection, query: str, name: str, **values: str) -> str:

@@ -35,4 +35,5 @@ INSERT INTO state.links (digest, account, expires_at) VALUES (%s, %s, now() + %s
 SELECT account FROM state.links WHERE digest = %s AND expires_at > now();
 
 -- name: end_first_links
-DELETE FROM state.links WHERE account IS NULL;
+DELETE FROM state.links
+WHERE account IS NULL AND EXISTS (SELECT FROM state.accounts WHERE role = 'admin' AND password_hash IS NOT NULL);

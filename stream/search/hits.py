@@ -44,6 +44,7 @@ class Filters(Frozen):
 class Match(NamedTuple):
     item: UUID
     second: float | None = None
+    picture: int | None = None
     similarity: float | None = None
 
 
@@ -63,6 +64,8 @@ class Hit:
     """The tasks whose flags stand."""
     excerpt: str | None
     second: float | None = None
+    picture: int | None = None
+    """Which of a post's pictures, from 0."""
     similarity: float | None = None
     """The cosine of its picture's embedding and the search's."""
 
@@ -72,7 +75,7 @@ def describe(connection: Connection, matches: Sequence[Match], phrase: str = "")
     asked = {"items": [match.item for match in matches], "phrase": phrase, "length": EXCERPT_CHARACTERS}
     cursor = connection.cursor(row_factory=class_row(Hit)).execute(SQL["describe"], asked)
     hits = {hit.item: hit for hit in cursor}
-    return [replace(hits[item], second=second, similarity=cosine) for item, second, cosine in matches]
+    return [replace(hits[match.item], **match._asdict()) for match in matches]
 
 
 def newest(

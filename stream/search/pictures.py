@@ -63,11 +63,11 @@ def nearest(
         transaction.execute(SQL["use_index"], [str(max(8, math.ceil(share * size.lists)))])
         matches = _best(transaction, "outwards", asked | {"reach": REACH if filtered else None}, wanted)
         transaction.execute(SQL["plan_freely"])
-        if (
-            filtered and len(matches) < wanted
-        ):  # Few of the nearest pass the filters, so look at some that do.
-            both = {*matches, *_best(transaction, "among", asked, wanted)}
-            matches = sorted(both, key=lambda match: -(match.similarity or 0))[:wanted]
+        if filtered and len(matches) < wanted:
+            # Few of the nearest pass the filters, so look at some that do.
+            both = matches + _best(transaction, "among", asked, wanted)
+            minutes = {(match.item, (match.second or 0) // 60): match for match in both}
+            matches = sorted(minutes.values(), key=lambda match: -(match.similarity or 0))[:wanted]
     return describe(transaction, matches[skip:])
 
 

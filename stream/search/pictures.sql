@@ -5,7 +5,7 @@ SELECT FROM record.embeddings WHERE encoder LIKE 'clip-%' LIMIT 1;
 SELECT vector::text
 FROM record.embeddings JOIN record.current_analyses USING (analysis)
 WHERE item = %(item)s AND encoder LIKE 'clip-%%'
-ORDER BY start_s > %(second)s, abs(start_s - %(second)s)
+ORDER BY start_s > %(second)s, abs(start_s - %(second)s), picture
 LIMIT 1;
 
 -- name: many
@@ -20,9 +20,9 @@ SET LOCAL enable_seqscan = on;
 
 -- name: outwards
 -- Walk from the nearest outwards, and test the filters only on as many as it takes.
-SELECT analysis, item, start_s, -distance
+SELECT analysis, item, start_s, picture, -distance
 FROM (
-    SELECT analysis, start_s, vector::halfvec(512) <#> %(vector)s::halfvec(512) AS distance
+    SELECT analysis, start_s, picture, vector::halfvec(512) <#> %(vector)s::halfvec(512) AS distance
     FROM record.embeddings
     WHERE encoder LIKE 'clip-%%'
     ORDER BY distance
@@ -37,7 +37,7 @@ ORDER BY distance
 LIMIT %(limit)s;
 
 -- name: among
-SELECT analysis, item, start_s, -(vector <#> %(vector)s::halfvec) AS similarity
+SELECT analysis, item, start_s, picture, -(vector <#> %(vector)s::halfvec) AS similarity
 FROM (
     SELECT item FROM state.matching_items(%(feed)s, %(kind)s, %(flagged)s, %(since)s, %(before)s) LIMIT %(few)s
 ) AS passing

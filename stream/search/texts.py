@@ -15,6 +15,8 @@ SQL = queries_beside(__file__)
 MAX_WORDS_CHARACTERS = 500
 
 _PHRASE = re.compile(r'["“„«]([^"“”„«»]+)["”“»]|([^\s"“”„«»]+)')
+_APOSTROPHE = "['’]"
+"""Keyboards type the one, and phones and typesetters the other."""
 
 
 def tidy_words(typed: str) -> str:
@@ -31,25 +33,26 @@ def phrases_of(words: str) -> list[list[str]]:
 
 def pattern_of(phrase: list[str]) -> str:
     """A regular expression for Python and Postgres alike. A line may break between a phrase's words."""
-    return r"\s+".join(map(re.escape, phrase))
+    return re.sub(_APOSTROPHE, _APOSTROPHE, r"\s+".join(map(re.escape, phrase)))
 
 
 def containing(connection: Connection, words: str, filters: Filters, count: int, skip: int = 0) -> list[Hit]:
     """The texts that hold every phrase, in any case, latest first."""
     if not (phrases := phrases_of(words)):
         return []
-    longest = sorted((word for phrase in phrases for word in phrase), key=len, reverse=True)
+    pieces = (piece for phrase in phrases for word in phrase for piece in re.split(_APOSTROPHE, word))
+    longest = sorted(pieces, key=len, reverse=True)
     likes = ["%" + re.sub(r"[\\%_]", r"\\\g<0>", word) + "%" for word in longest]
     asked = {
         "likes": likes,
         "first": likes[0],
         "second": likes[1] if len(likes) > 1 else None,
-        "phrases": [pattern_of(phrase) for phrase in phrases if len(phrase) > 1],
+        "phrases": [pattern_of(phrase) for phrase in phrases if " ".join(phrase) not in longest],
         "count": count,
         "skip": skip,
     }
     rows = connection.execute(SQL["containing"], filters.parameters | asked)
-    return describe(connection, [Match(*row) for row in rows], phrases[0][0])
+    return describe(connection, [Match(*row) for row in rows], longest[0])
 
 
 def places(text: str, words: str) -> list[tuple[int, int]]:

@@ -1,7 +1,6 @@
 """Try a threshold on the archive, or on a sample of a large one. Nothing is recorded."""
 
 from dataclasses import dataclass
-from itertools import takewhile
 from uuid import UUID
 
 from psycopg import Connection
@@ -33,10 +32,11 @@ def try_on_archive(connection: Connection, vector: Vectors, threshold: float | N
     """With no threshold, one that the nearest hundredth of the pictures reach, and the close runners-up."""
     percent = sample_percent(connection)
     rows = connection.execute(SQL["compare"], [as_text(vector), percent], binary=True).fetchall()
+    similarities = [row[-1] for row in rows]
     if threshold is None:
-        nearest_hundredth = min(rows[len(rows) // 100][2], rows[0][2] - 0.02) if rows else 0.25
+        nearest_hundredth = min(similarities[len(rows) // 100], similarities[0] - 0.02) if rows else 0.25
         threshold = min(0.999, max(0.001, int(nearest_hundredth * 1000) / 1000))
-    matched = len(list(takewhile(lambda row: row[2] >= threshold, rows)))
+    matched = sum(similarity >= threshold for similarity in similarities)
 
     def hits(start: int, stop: int) -> list[Hit]:
         chosen = rows[start:stop]
@@ -47,7 +47,7 @@ def try_on_archive(connection: Connection, vector: Vectors, threshold: float | N
 
     return Trial(
         threshold,
-        [row[2] for row in rows],
+        similarities,
         percent < 100,
         matched,
         strongest=hits(0, min(matched, EXAMPLES)),

@@ -16,7 +16,10 @@ router = APIRouter(prefix="/accounts")
 
 
 @router.get("")
+@router.get("/change")
+@router.get("/tokens")
 def accounts_page(request: Request, _: Admin, system: TheSystem) -> Response:
+    """A page that shows a secret stays at its form's address, and a refused form leads back there."""
     return _page(request, system)
 
 

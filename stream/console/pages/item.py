@@ -124,6 +124,9 @@ def _video(connection: Connection, facts: dossier.Facts) -> dict[str, object]:
     reel = facts.duration_s and Reel(facts.item, 0, facts.duration_s)
     return {
         "timeline": timeline_of(connection, [reel], "smoking") if reel else None,
+        "searches": {
+            task: dossier.stretches(connection, facts.item, task) for task in facts.flags if task != "smoking"
+        },
         "beside": dossier.segments_beside(connection, facts),
     }
 

@@ -56,7 +56,7 @@ def test_every_route_but_login_and_liveness_refuses_a_stranger(system):
         # The viewer's page and the one-time link carry their own credential, of which this is a made-up one.
         refusals = {403, 404} if re.match(r"/(panel|login)/\{", path) else {401}
         for headers in ({}, {"Authorization": "Bearer mw_made_up"}):
-            answer = stranger.request(method, filled(path, item), headers=headers)
+            answer = stranger.request(method, filled(path, item), headers=headers, json={})
             assert answer.status_code in refusals, (method, path)
     assert stranger.get("/health/live").status_code == stranger.get("/login").status_code == 200
 
@@ -92,6 +92,15 @@ def test_first_start_prints_a_link_that_works_once(system, capsys):
         assert client.post(used, data=fields | {"name": "eve"}).status_code == 403
     announce(system)
     assert "/login/" not in capsys.readouterr().err
+
+
+def test_the_first_link_ends_once_an_account_becomes_an_admin(system):
+    with system.database.connection() as transaction:
+        link = accounts.first_link(transaction)
+    client = logged_in(system, role="reviewer")
+    assert client.get(link).status_code == 200
+    web.client(system).post("/accounts/change", data={"name": "ada", "change": "admin"})
+    assert client.get(link).status_code == 403
 
 
 def test_secrets_are_kept_only_as_hashes(system, site):
@@ -184,6 +193,12 @@ def test_an_admin_invites_an_auditor_and_makes_her_a_reviewer(system):
     assert guest.get("/review").status_code == 200
     own = admin.post("/accounts/change", data={"name": "Ada", "change": "close"}, headers=OUR_PAGE)
     assert own.status_code == 422
+    for form in ("/accounts/change", "/accounts/tokens"):
+        from_there = OUR_PAGE | {"Accept": "text/html", "Referer": f"http://testserver{form}"}
+        again = admin.post(
+            "/accounts", data={"name": "bo", "role": "auditor"}, headers=from_there, follow_redirects=True
+        )
+        assert (again.status_code, "named bo already" in again.text) == (200, True)
 
 
 def test_a_new_password_ends_other_logins(system):

@@ -1,16 +1,18 @@
 import io
 import re
+from dataclasses import replace
 from uuid import uuid4
 
 import pytest
 from PIL import Image
 
-from schemas.messages import Origin
+from schemas.messages import Origin, Post
 from stream.audit.erasure import erase_items
 from stream.store.acceptance import accept
 from stream.system import open_system
 from tests import holdings, records, samples, web
-from workers.analysis.jobs import Rejection
+from workers.analysis.jobs import Embedding, Findings, Rejection
+from workers.analysis.searches import Search, searched
 
 pytestmark = pytest.mark.services
 
@@ -188,6 +190,28 @@ def test_a_search_is_tried_on_the_archive_then_saved_then_started(system, site, 
     with system.database.connection() as transaction:
         erase_items(transaction, [example], by="ada")
     assert client.get(saved).status_code == 404
+
+
+def test_a_hit_shows_the_picture_of_the_post_that_matched(system, client):
+    album = tuple(holdings.stored_picture(system, seed) for seed in range(3))
+    post = system.identifier.item(Post(feed="social", text="a", pictures=album))
+    embeddings = tuple(Embedding("clip-made-up", holdings.direction(n), picture=n) for n in range(3))
+    records.commit(system, (post, Findings((), (), "a", embeddings)))
+    example = holdings.page(system, vector=holdings.direction(2))
+    for address in ("/search?", "/search?kind=post&", "/detectors/draft?threshold=0.5&"):
+        html = shown(client, f"{address}like={example}")
+        assert re.search(rf"{post.id}/picture\?[^>]*place=(\d)", html)[1] == "2", address
+
+
+def test_the_seconds_that_a_saved_search_flagged_are_listed_and_reviewed(system, site, client):
+    video = records.segment(system)
+    scenes = tuple(Embedding("clip-made-up", holdings.direction(second), second) for second in (0, 2, 5))
+    beer = Search("beer", "beer", holdings.direction(2), 0.5)
+    records.commit(system, (video, searched(replace(records.seconds(video), embeddings=scenes), [beer])))
+    assert re.search("<h2>Beer</h2>.*?0:02 to 0:05", shown(client, f"/items/{video.id}"), re.DOTALL)
+    [question] = re.findall(r'"question" value="([^"]+)', shown(client, "/review?task=search:beer"))
+    client.post("/review?task=search:beer", data={"question": question, "answer": "no"})
+    assert site.sql("SELECT task, span_start, span_end FROM audit.reviews") == [("search:beer", 2, 5)]
 
 
 @pytest.mark.models
