@@ -47,6 +47,7 @@ def test_an_incident_across_two_segments_verifies_on_a_machine_with_no_services(
     site.call("export", site.value("SELECT incident FROM audit.incidents"), "-o", "case.zip")
 
     members = members_of(tmp_path / "case.zip")
+    assert f"It begins 0 s into segment {first.id}" in members["summary.html"].decode()
     originals = {content for name, content in members.items() if name.startswith("media/")}
     assert originals == {video.read_bytes() for video in videos}
     clips = [av.open(io.BytesIO(content)) for name, content in members.items() if name.startswith("clips/")]
@@ -98,6 +99,14 @@ def test_even_the_signer_cannot_export_what_the_log_does_not_hold(site, archive,
     key = load_pem_private_key((site.settings.home / "signing.key").read_bytes(), None)
     members["manifest.sig"] = key.sign(members["manifest.json"])
     assert "detections.json differs from the log's entries" in faults_with(tmp_path, members.items())
+
+
+def test_the_summary_counts_a_rescored_item_once(archive):
+    first = segment(archive, media=archive.media.copy(io.BytesIO(b"a video")))
+    again = segment(archive, media=first.message.media, attempt=2)
+    commit(archive, (first, seconds(first, {1: 0.9, 2: 0.9})))
+    commit(archive, (again, seconds(again, {1: 0.9})))
+    assert b"1 of 6 are flagged in attempt 2" in export(archive, first.id)["summary.html"]
 
 
 def test_an_erased_item_exports_its_scores_and_tombstone(archive, trail, tmp_path):
