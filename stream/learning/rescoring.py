@@ -57,7 +57,7 @@ def rescore(system: System, scope: Scope, *, alerts: bool, show: Callable[[Resco
     """Called again with the same scope, it goes on where it was stopped."""
     key, tally = {"scope": Jsonb(scope.model_dump(mode="json"))}, Rescored()
     execute = partial(_execute, system)
-    execute("drop_outdated", {})
+    execute("drop_outdated", key)
     execute("begin", key)
     with closing(Supervisor(most_failures=3)) as supervisor:
         while window := patiently(partial(_next_window, system, key | dict(scope))):

@@ -1,6 +1,6 @@
 -- name: drop_outdated
 -- One that was stopped goes on, unless a model has been promoted since it began.
-DELETE FROM state.rescores WHERE started_at < (SELECT max(promoted_at) FROM record.promotions);
+DELETE FROM state.rescores WHERE scope = %(scope)s AND started_at < (SELECT max(promoted_at) FROM record.promotions);
 
 -- name: begin
 INSERT INTO state.rescores (scope) VALUES (%(scope)s) ON CONFLICT DO NOTHING;

@@ -19,7 +19,7 @@ from workers.sexism import fusion
 
 FREEDOM = {"clip": 2.0, "siglip": 2.0, "text": 4.0}
 """The standard deviation that a weight is expected to have. More fits the reviews, and harms the rest."""
-THRESHOLD_FREEDOM = 1.5
+THRESHOLD_FREEDOM = {"advert": 0.5, "sexism": 1.5, "smoking": 1.5, "tobacco_term": 1.5}
 """The same for a threshold's move, in log odds."""
 FOLDS = 5
 
@@ -81,7 +81,7 @@ def teach(present: Taught, cases: Sequence[Case]) -> Taught:
         len(cases), len(feeds)
     )
     found = _regress(
-        np.hstack([*columns, THRESHOLD_FREEDOM * in_feed], dtype=np.float64),
+        np.hstack([*columns, THRESHOLD_FREEDOM[present.card.task] * in_feed], dtype=np.float64),
         np.array([log_odds(score) for score in own]),
         cases,
     )
@@ -136,7 +136,7 @@ def _regress(features: Numbers, offsets: Numbers, cases: Sequence[Case]) -> Numb
 def _moved(card: ModelCard, move: float) -> float:
     # No word below the term model's own threshold is on record, so reviews say nothing about those.
     lowest = card.threshold if card.task == "tobacco_term" else 0.001
-    threshold = probability(log_odds(card.threshold) - THRESHOLD_FREEDOM * move)
+    threshold = probability(log_odds(card.threshold) - THRESHOLD_FREEDOM[card.task] * move)
     return min(max(round(threshold, 3), lowest), 0.999)
 
 

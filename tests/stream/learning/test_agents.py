@@ -68,7 +68,8 @@ def test_a_running_agent_follows_a_promotion_and_the_archive_is_scored_again(sit
     assert detection(taught)["model"] != detection(before[0])["model"]
     assert site.lines("analyze", "new.csv") == [taught]
     [strict] = site.lines("run", "new.csv", "--feed", "strict")
-    assert detection(strict)["flagged"] and detection(strict)["model"] != detection(taught)["model"]
+    assert detection(strict)["flagged"]
+    assert detection(strict)["model"] != detection(taught)["model"]
     assert (
         site.value("SELECT threshold FROM audit.models WHERE model = %s", detection(strict)["model"])
         == 0.0001

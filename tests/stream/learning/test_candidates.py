@@ -142,7 +142,8 @@ def test_the_comparison_honours_a_threshold_that_the_feed_sets(archive, reviewed
     feeds = {"magazines": FeedSettings(thresholds={"smoking": 0.01})}
     fixed = replace(archive, settings=archive.settings.model_copy(update={"feeds": feeds}))
     compared = compare(fixed, train(fixed))
-    assert not compared.more and not compared.fewer
+    assert not compared.more
+    assert not compared.fewer
 
 
 def test_the_segments_of_an_incident_are_one_clip_and_each_second_has_its_scene(archive, made_up):
@@ -222,4 +223,5 @@ def test_a_candidate_with_other_heads_is_judged_on_the_media(archive, made_up, t
         candidate = add_version(transaction, "smoking", store_files(transaction, folder), {}, "rita")
     compared = compare(archive, candidate)
     assert (compared.reviews.live.false_flags, compared.reviews.candidate.false_flags) == (0, 3)
-    assert compared.is_worse and len(compared.more) == 3
+    assert compared.is_worse
+    assert len(compared.more) == 3

@@ -19,9 +19,11 @@ def test_what_a_lower_threshold_flags_is_described_like_any_flag(shipped):
     picture = Picture(demo_pages()[0])
     (before,), (after,) = (each.smoking.detect([[picture]])[0] for each in (shipped, eager))
     assert (before.flagged, after.flagged, after.score) == (False, True, before.score)
-    assert after.model != before.model and after.detail["product"]
+    assert after.model != before.model
+    assert after.detail["product"]
     assert eager.advert.detect([picture])[0][0].detail["industry"]
-    assert eager.encoders is shipped.encoders and eager.reader.encoder is shipped.reader.encoder
+    assert eager.encoders is shipped.encoders
+    assert eager.reader.encoder is shipped.reader.encoder
 
 
 def test_the_threshold_of_terms_moves_both_ways(shipped):

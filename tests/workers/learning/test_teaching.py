@@ -32,7 +32,8 @@ def flags(taught, asked):
 def test_twenty_reviews_with_one_answer_leave_other_feeds_and_clear_cases_alone(score, label):
     taught = teach(SHIPPED, [case(seed, score, label) for seed in range(20)])
     assert flags(taught, case(50, score)) == label
-    assert flags(taught, case(51, 0.99, look=1)) and not flags(taught, case(52, 0.01, look=1))
+    assert flags(taught, case(51, 0.99, look=1))
+    assert not flags(taught, case(52, 0.01, look=1))
     assert flags(taught, case(53, 0.55, look=1, feed="other"))
     assert not flags(taught, case(54, 0.45, look=1, feed="other"))
 
