@@ -44,5 +44,9 @@ class Frozen(BaseModel):
 
 def explain(error: ValidationError) -> str:
     """Say which fields are wrong and why, without quoting their values, which may be private."""
-    faults = [(".".join(map(str, fault["loc"])), fault["msg"]) for fault in error.errors()[:5]]
+    faults = [(".".join(map(str, fault["loc"])), _plainly(fault["msg"])) for fault in error.errors()[:5]]
     return "; ".join(f"{field[:100]}: {why[:200]}" if field else why[:200] for field, why in faults)
+
+
+def _plainly(why: str) -> str:
+    return why.removeprefix("Value error, ").replace("valid tuple", "list")

@@ -5,12 +5,14 @@ from uuid import uuid4
 
 import psycopg
 import pytest
+from kafka import KafkaAdminClient
 from psycopg import sql
 from psycopg.conninfo import make_conninfo
 from psycopg.errors import InsufficientPrivilege, ObjectInUse
 
 from deploy import embedded
-from stream.system import open_system
+from stream.kafka.broker import Access
+from stream.system import open_archive, open_system
 from tests.sites import Site
 
 
@@ -34,8 +36,16 @@ def servers(tmp_path_factory):
         yield url, broker
 
 
+@pytest.fixture(scope="session")
+def kafka_admin(servers):
+    _, broker = servers
+    access = Access((broker.address,), broker.mechanism, broker.username, broker.password)
+    with closing(KafkaAdminClient(**access.client_options())) as admin:
+        yield admin
+
+
 @pytest.fixture
-def site(servers, tmp_path, tmp_path_factory):
+def site(servers, kafka_admin, tmp_path):
     """A new installation, with a database and topics of its own on the shared servers."""
     url, broker = servers
     name = f"test_{uuid4().hex}"
@@ -52,7 +62,8 @@ def site(servers, tmp_path, tmp_path_factory):
     }
     with closing(Site(tmp_path, **settings)) as site:
         yield site
-    Site(tmp_path_factory.getbasetemp(), **settings).delete_topics()
+    if topics := [topic for topic in kafka_admin.list_topics() if topic.startswith(name)]:
+        kafka_admin.delete_topics(topics)
     with psycopg.connect(url, autocommit=True) as connection, suppress(InsufficientPrivilege, ObjectInUse):
         connection.execute(sql.SQL("DROP DATABASE {} WITH (FORCE)").format(sql.Identifier(name)))
 
@@ -62,6 +73,13 @@ def system(site):
     """The site, opened in this process."""
     with open_system(site.settings) as system:
         yield system
+
+
+@pytest.fixture
+def archive(site):
+    """The site without Kafka, whose topics take longer to make than most tests to run."""
+    with open_archive(site.settings) as archive:
+        yield archive
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from pathlib import Path
 from unittest import mock
 
 import psycopg
-from kafka import KafkaAdminClient, KafkaConsumer, TopicPartition
+from kafka import KafkaConsumer, TopicPartition
 
 from schemas.settings import load_settings
 from stream.kafka.broker import open_broker
@@ -76,12 +76,6 @@ class Site:
             while any(consumer.position(partition) < end for partition, end in ends.items()):
                 values += [record.value for records in consumer.poll(500).values() for record in records]
             return values
-
-    def delete_topics(self):
-        settings = self.settings
-        with open_broker(settings) as broker, closing(KafkaAdminClient(**broker.client_options())) as admin:
-            if own := [topic for topic in admin.list_topics() if topic.startswith(settings.topic_prefix)]:
-                admin.delete_topics(own)
 
     def close(self):
         for process in self._started:

@@ -171,8 +171,7 @@ def _accept_posts(system: System, body: bytes, later: BackgroundTasks) -> Accept
 def _accept(system: System, arrivals: Iterable[Arrival], later: BackgroundTasks) -> Accepted:
     receipts: dict[UUID, Receipt] = {}
     for batch in in_batches(arrivals):
-        commit(system, batch)
-        for each in batch:
+        for each in commit(system, batch):
             item, reason = each.item, each.rejection and each.rejection.reason
             status: Literal["accepted", "rejected"] = "rejected" if reason else "accepted"
             receipts[item.id] = Receipt(

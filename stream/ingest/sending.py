@@ -15,22 +15,27 @@ from stream.store.acceptance import accept, unanalysed
 from stream.store.recording import record
 from stream.system import System
 from stream.workbench import Arrival
+from workers.analysis.jobs import Rejection
 
 BATCH = 500
 LONGEST_LIVE_TEXT = 20_000
+ERASED = Rejection("it was erased, and is not taken again")
 
 
-def send(system: System, arrivals: Sequence[Arrival]) -> None:
+def send(system: System, arrivals: Sequence[Arrival]) -> list[Arrival]:
     require_room(system.settings)
-    patiently(lambda: commit(system, arrivals))
+    settled = patiently(lambda: commit(system, arrivals))
     patiently(lambda: outbox.relay(system.database, system.producer))
+    return settled
 
 
-def commit(system: System, arrivals: Sequence[Arrival]) -> None:
-    """Make the items durable. Whoever relays the outbox next puts them on Kafka."""
+def commit(system: System, arrivals: Sequence[Arrival]) -> list[Arrival]:
+    """Make the items durable, for whoever relays the outbox next. Returns them, the erased as rejected."""
     wanted = admitted(system, arrivals)
     with system.database.connection() as transaction:
         enqueue(transaction, wanted)
+    taken = {arrival.item.id for arrival in wanted}
+    return [each if each.item.id in taken else Arrival(each.item, ERASED) for each in arrivals]
 
 
 def admitted(system: System, arrivals: Sequence[Arrival]) -> list[Arrival]:

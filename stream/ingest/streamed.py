@@ -68,7 +68,7 @@ def send_files(system: System, files: Sequence[str], reading: Reading, show: Sho
 
 
 def _send(system: System, batch: Sequence[tuple[str, Arrival]]) -> list[Receipt]:
-    send(system, [arrival for _, arrival in batch])
+    settled = send(system, [arrival for _, arrival in batch])
     return [
         Receipt(
             storable(file),
@@ -78,7 +78,7 @@ def _send(system: System, batch: Sequence[tuple[str, Arrival]]) -> list[Receipt]
             item.pieces,
             each.rejection and each.rejection.reason,
         )
-        for file, each in batch
+        for (file, _), each in zip(batch, settled, strict=True)
         if (item := each.item).key[2] == 0
     ]
 

@@ -95,6 +95,15 @@ def test_what_is_known_travels_with_an_item_and_status_names_it_while_pending(si
     assert f"{receipt['item']} (page.png) has been pending" in site.call("status").stdout
 
 
+@services
+def test_sending_an_erased_item_says_that_it_is_not_taken(site):
+    (site.folder / "post.txt").write_text("Forget this.")
+    [receipt] = site.lines("send", "post.txt")
+    site.call("erase", receipt["item"], "--yes")
+    [again] = site.lines("send", "post.txt", status=1)
+    assert (again["status"], again["reason"]) == ("rejected", "it was erased, and is not taken again")
+
+
 @models
 @services
 def test_outside_servers_work_with_tls_and_sasl(tmp_path):

@@ -9,16 +9,9 @@ from schemas.errors import UnreadableError, UsageError
 from stream.cli import app
 from stream.demo import drawings
 from stream.evidence import sight_of, sight_of_incident
-from stream.system import open_archive
 from tests import holdings, samples
 
 pytestmark = pytest.mark.services
-
-
-@pytest.fixture
-def archive(site):
-    with open_archive(site.settings) as archive:
-        yield archive
 
 
 @pytest.fixture

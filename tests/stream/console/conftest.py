@@ -2,7 +2,6 @@ from uuid import uuid4
 
 import pytest
 
-from stream.system import open_archive
 from tests.sites import Site
 
 
@@ -19,9 +18,3 @@ def shared_prefix(servers, tmp_path_factory):
 def site(site, shared_prefix):
     site.environment["MEDIAWATCH_TOPIC_PREFIX"] = shared_prefix
     return site
-
-
-@pytest.fixture
-def archive(site):
-    with open_archive(site.settings) as archive:
-        yield archive

@@ -10,7 +10,6 @@ from schemas.detections import Detection
 from schemas.messages import Scan
 from schemas.models import ModelSettings
 from stream.store.reviews import Answer, decide
-from stream.system import open_archive
 from tests import holdings, records
 from workers.analysis.detectors import Detectors
 from workers.analysis.jobs import Embedding, Findings
@@ -56,12 +55,6 @@ class MadeUp:
     def review(self, item, present, start=None, end=None, task="smoking"):
         with self.archive.database.connection() as transaction:
             return decide(transaction, "rita", [Answer(item, task, present, True, None, start, end)])
-
-
-@pytest.fixture
-def archive(site):
-    with open_archive(site.settings) as archive:
-        yield archive
 
 
 @pytest.fixture

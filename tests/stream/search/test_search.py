@@ -10,17 +10,10 @@ from schemas.errors import UsageError
 from stream.cli import app
 from stream.search import index, pictures, texts
 from stream.search.hits import Filters
-from stream.system import open_archive
 from tests import holdings, records
 from workers.analysis.jobs import Embedding
 
 pytestmark = pytest.mark.services
-
-
-@pytest.fixture
-def archive(site):
-    with open_archive(site.settings) as archive:
-        yield archive
 
 
 def containing(archive, words, **filters):
