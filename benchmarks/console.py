@@ -73,7 +73,7 @@ def measure(archive: Archive, rounds: int) -> list[list[str]]:
     """The first round loads the text model and warms the caches, and is not counted."""
     with archive.database.connection() as transaction:
         token = tokens.create(transaction, f"benchmark {time.time()}", "admin")
-        examples = dict(transaction.execute(SQL["examples"]).fetchall())
+        examples: dict[str, object] = dict(transaction.execute(SQL["examples"]).fetchall())
     settings, headers = archive.settings, {"Authorization": f"Bearer {token}"}
     with (
         open_system(settings),

@@ -10,7 +10,7 @@ from workers.media.video import duration, frame_at
     ("name", "options"),
     [
         ("late-start.ts", {"codec": "mpeg2video", "start": 1000}),
-        ("hevc.mkv", {"codec": "libx265", "start": 3}),
+        ("hevc.mkv", {"codec": "libx265", "start": 3, "rate": 5}),
         ("old.avi", {"codec": "mpeg4"}),
     ],
 )

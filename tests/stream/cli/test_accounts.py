@@ -2,7 +2,10 @@ import subprocess
 
 import httpx
 import pytest
+from typer.testing import CliRunner
 
+from schemas.errors import UsageError
+from stream.cli import app
 from stream.console import address
 from tests.sites import eventually
 
@@ -10,8 +13,11 @@ pytestmark = pytest.mark.services
 
 
 def test_the_console_serves_those_whom_the_commands_let_in(site):
-    token = site.call("tokens", "create", "grafana", "--role", "auditor").stdout.strip()
-    link = site.call("accounts", "add", "Ada Lovelace").stdout.strip()
+    def call(*arguments):
+        return CliRunner().invoke(app, arguments, env=site.environment, catch_exceptions=False).stdout.strip()
+
+    token = call("tokens", "create", "grafana", "--role", "auditor")
+    link = call("accounts", "add", "Ada Lovelace")
     console = site.start("console", stderr=subprocess.PIPE)
     assert address(site.settings) in next(line for line in console.stderr if "console is at" in line)
 
@@ -23,6 +29,7 @@ def test_the_console_serves_those_whom_the_commands_let_in(site):
 
     assert eventually(lambda: status(link)) == 200
     assert status(address(site.settings), authorization=f"Bearer {token}") == 200
-    site.call("tokens", "revoke", "grafana")
+    call("tokens", "revoke", "grafana")
     assert status(address(site.settings), authorization=f"Bearer {token}") == 401
-    assert "already" in site.call("accounts", "add", "ada lovelace", status=2).stderr
+    with pytest.raises(UsageError, match="already"):
+        call("accounts", "add", "ada lovelace")

@@ -26,18 +26,24 @@ def site(site):
 
 
 @pytest.fixture
-def page(browser, system):
-    """Logged in by the first start's link."""
-    with system.database.connection() as transaction:
-        link = accounts.first_link(transaction)
+def stranger(browser, system):
     with web.serving(system) as url, new_page(browser, base_url=url, timezone_id="Europe/Rome") as page:
-        page.goto(link)
-        page.get_by_label("Name").fill("ada")
-        page.get_by_label("New password").fill(PASSWORD)
-        page.get_by_label("The same again").fill(PASSWORD)
-        with arriving(page):
-            page.keyboard.press("Enter")
         yield page
+
+
+@pytest.fixture
+def first_link(system):
+    with system.database.connection() as transaction:
+        return accounts.first_link(transaction)
+
+
+@pytest.fixture
+def page(stranger, first_link):
+    """Logged in."""
+    stranger.request.post(
+        first_link, form={"name": "ada", "password": PASSWORD, "again": PASSWORD}, max_redirects=0
+    )
+    return stranger
 
 
 @contextmanager
@@ -52,7 +58,13 @@ def press(page, key):
         page.keyboard.press(key)
 
 
-def test_logging_in_leads_to_the_page_that_was_asked_for(page):
+def test_the_first_link_makes_an_account_whose_login_leads_to_the_page_asked_for(stranger, first_link):
+    page = stranger
+    page.goto(first_link)
+    page.get_by_label("Name").fill("ada")
+    page.get_by_label("New password").fill(PASSWORD)
+    page.get_by_label("The same again").fill(PASSWORD)
+    press(page, "Enter")
     with arriving(page):
         page.get_by_role("button", name="Log out").click()
     page.goto("/detectors")
@@ -93,6 +105,7 @@ def test_reviewing_takes_one_key(page, system, site):
 def test_search_leads_to_an_item_whose_evidence_is_exported(page, system, site):
     item = holdings.post(system, "🙂 Fine rolling tobacco here", terms=["tobacco"], title="Forum")
     holdings.post(system, "Something else")
+    page.goto("/detectors")
     press(page, "/")
     page.get_by_role("searchbox").fill("ROLLING")
     press(page, "Enter")
@@ -139,6 +152,7 @@ def test_a_video_that_browsers_cannot_decode_seeks_on_click_and_plays_across_seg
 
 
 def test_a_dropped_file_is_accepted_with_its_title_and_date_and_a_report_downloads(page, site):
+    page.goto("/")
     dropped = page.evaluate_handle("""() => {
         const transfer = new DataTransfer();
         transfer.items.add(new File(["A post."], "post & more.txt"));
