@@ -2,16 +2,14 @@ from uuid import uuid4
 
 import pytest
 
-from tests.sites import Site
-
 
 @pytest.fixture(scope="session")
-def shared_prefix(servers, tmp_path_factory):
+def shared_prefix(kafka_admin):
     """Topics take longer to make than most of these tests to run, and none of them reads one."""
-    prefix, (_, broker) = f"test_{uuid4().hex}", servers
+    prefix = f"test_{uuid4().hex}"
     yield prefix
-    login = {"kafka_username": broker.username, "kafka_password": broker.password, "kafka_tls": False}
-    Site(tmp_path_factory.getbasetemp(), kafka=broker.address, topic_prefix=prefix, **login).delete_topics()
+    if topics := [topic for topic in kafka_admin.list_topics() if topic.startswith(prefix)]:
+        kafka_admin.delete_topics(topics)
 
 
 @pytest.fixture
