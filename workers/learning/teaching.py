@@ -17,7 +17,7 @@ from workers.learning.odds import log_odds, probability
 from workers.learning.thresholds import LearntThresholds
 from workers.sexism import fusion
 
-FREEDOM = {"clip": 2.0, "siglip": 2.0, "text": 4.0}
+FREEDOM = 2.0
 """The standard deviation that a weight is expected to have. More fits the reviews, and harms the rest."""
 THRESHOLD_FREEDOM = {"advert": 0.5, "sexism": 1.5, "smoking": 1.5, "tobacco_term": 1.5}
 """The same for a threshold's move, in log odds."""
@@ -69,12 +69,12 @@ def teach(present: Taught, cases: Sequence[Case]) -> Taught:
     feeds = list(dict.fromkeys(case.feed for case in cases))
     centres = {
         name: np.mean(vectors, axis=0)
-        for name in FREEDOM
+        for name in ("clip", "siglip", "text")
         if (vectors := [each[name] for each in features if name in each])
     }
     # Centred, the head says little about material unlike its cases. What a feed shares goes to its threshold.
     columns = [
-        FREEDOM[name] * np.array([each.get(name, centre) - centre for each in features])
+        FREEDOM * np.array([each.get(name, centre) - centre for each in features])
         for name, centre in centres.items()
     ]
     in_feed = np.array([[case.feed == feed for feed in feeds] for case in cases]).reshape(
@@ -87,7 +87,7 @@ def teach(present: Taught, cases: Sequence[Case]) -> Taught:
     )
     *slopes, moves = np.split(found, np.cumsum([len(centre) for centre in centres.values()], dtype=int))
     weights = {
-        name: (FREEDOM[name] * np.append(slope, -slope @ centre)).astype(np.float32)
+        name: (FREEDOM * np.append(slope, -slope @ centre)).astype(np.float32)
         for (name, centre), slope in zip(centres.items(), slopes, strict=True)
     }
     thresholds = {feed: _moved(present.card, move) for feed, move in zip(feeds, moves, strict=True)}
