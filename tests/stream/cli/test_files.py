@@ -99,7 +99,7 @@ def test_what_is_known_travels_with_an_item_and_status_names_it_while_pending(si
 def test_sending_an_erased_item_says_that_it_is_not_taken(site):
     (site.folder / "post.txt").write_text("Forget this.")
     [receipt] = site.lines("send", "post.txt")
-    site.call("erase", receipt["item"], "--yes")
+    site.call("erase", receipt["item"])
     [again] = site.lines("send", "post.txt", status=1)
     assert (again["status"], again["reason"]) == ("rejected", "it was erased, and is not taken again")
 
