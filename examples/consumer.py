@@ -2,7 +2,7 @@
 
     python consumer.py HOST:PORT [TOPIC]
 
-For a broker with SASL, set KAFKA_USERNAME and KAFKA_PASSWORD, and KAFKA_PROTOCOL=SASL_PLAINTEXT if it has no TLS.
+For a broker with SASL, set KAFKA_USERNAME and KAFKA_PASSWORD. `mediawatch broker` prints them all.
 """
 
 import json

@@ -76,7 +76,7 @@ def _send(system: System, batch: Sequence[tuple[str, Arrival]]) -> list[Receipt]
             item.kind,
             item.part,
             item.pieces,
-            each.rejection and each.rejection.reason,
+            each.rejection.reason if each.rejection else None,
         )
         for (file, _), each in zip(batch, settled, strict=True)
         if (item := each.item).key[2] == 0

@@ -9,11 +9,13 @@ from workers.picture import Vectors
 from workers.text.heads import WIDTH
 from workers.text.windows import PAD, Tokens
 
+_TABLE = "roberta.embeddings.word_embeddings.weight"
+
 
 class Embeddings:
     def __init__(self, backbone: Path) -> None:
         self._file = safe_open(backbone / "model.safetensors", "numpy")
-        self._table = self._file.get_slice("roberta.embeddings.word_embeddings.weight")
+        self._table = self._file.get_slice(_TABLE)  # type: ignore[no-untyped-call]
 
     def of(self, tokens: Tokens) -> Vectors:
         """A vector for each token. Padding is all zeros, which is how the network knows it."""

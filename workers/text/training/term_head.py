@@ -97,7 +97,7 @@ def _fitted(reader: TextReader, samples: Sequence[Sample]) -> Weights:
     torch.manual_seed(0)
     head = term_head()
     head.load_state_dict({name: torch.from_numpy(value) for name, value in reader.term_head.items()})
-    steps = [rows for _ in range(_EPOCHS) for rows in torch.randperm(len(tags)).split(512)]
+    steps = [rows for _ in range(_EPOCHS) for rows in torch.split(torch.randperm(len(tags)), 512)]
     optimiser = torch.optim.AdamW(head.parameters(), 5e-4)
     rate = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(steps))
     for rows in steps:
