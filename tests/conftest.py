@@ -1,4 +1,5 @@
 import os
+import signal
 from contextlib import closing, suppress
 from pathlib import Path
 from uuid import uuid4
@@ -14,6 +15,9 @@ from deploy import embedded
 from stream.kafka.broker import Access
 from stream.system import open_archive, open_system
 from tests.sites import Site
+
+# Run in the background, a process ignores Ctrl-C, and so would the commands that tests send it to.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
