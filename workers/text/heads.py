@@ -9,6 +9,7 @@ from safetensors.numpy import save_file
 from schemas.errors import UsageError
 from workers.learning.trained import digest
 from workers.picture import Vectors
+from workers.text import cues
 from workers.text.passage import FORMS, Stretch, Term
 from workers.text.windows import Window
 
@@ -20,6 +21,7 @@ TERM_HEAD = MODEL / "text-terms.safetensors"
 WIDTH = 768
 OUTSIDE, BEGINS, CONTINUES = range(3)
 TERM_THRESHOLD = 0.5
+_NETWORK_SHARE = 0.5
 
 Weights = dict[str, Vectors]
 
@@ -41,6 +43,7 @@ def load_head(path: Path, adapter: Path) -> Weights:
 
 def judge(head: Weights, window: Window, whole: Vectors, words: Vectors) -> Stretch:
     log_odds, *forms = head["weight"] @ whole + head["bias"]
+    log_odds += head["cues"][cues.wording(window)].sum()
     topic = words[:, :WIDTH].sum(axis=0)
     return Stretch(
         window.span, float(log_odds), FORMS[np.argmax(forms)], topic / (np.linalg.norm(topic) or 1)
@@ -52,7 +55,9 @@ def tag(head: Weights, window: Window, words: Vectors, least: float) -> list[Ter
     # einsum, because a BLAS would start threads that spin on the cores the network needs
     hidden = np.maximum(np.einsum("wi,hi->wh", words, head["0.weight"]) + head["0.bias"], 0)
     logits = hidden @ head["2.weight"].T + head["2.bias"]
-    scores = 1 - np.exp(logits[:, OUTSIDE] - np.logaddexp.reduce(logits, axis=1))
+    by_network = np.logaddexp(logits[:, BEGINS], logits[:, CONTINUES]) - logits[:, OUTSIDE]
+    by_spelling = np.array([head["cues"][word].sum() for word in cues.spellings(window)])
+    scores = (1 + np.tanh((_NETWORK_SHARE * by_network + by_spelling) / 2)) / 2
     found = np.flatnonzero(scores >= least).tolist()
     terms: list[Term] = []
     for number in found:

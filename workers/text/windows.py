@@ -33,6 +33,8 @@ class Window:
     """Where each of its words stands in the original text."""
     word_tokens: list[Span]
     """Which of its tokens spell each word."""
+    spellings: list[str]
+    """Each word, cleaned and in small letters."""
 
     @property
     def padded_length(self) -> int:
@@ -72,6 +74,7 @@ class Splitter:
                     word_tokens=[
                         (firsts[n] - low + 1, last - low + 1) for n, last in zip(inside, lasts, strict=True)
                     ],
+                    spellings=[cleaned.text[slice(*spans[n])].lower() for n in inside],
                 )
             )
             low = high

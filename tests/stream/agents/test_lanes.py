@@ -19,7 +19,7 @@ from tests.sites import eventually
 
 def test_live_work_goes_between_two_portions_of_a_bulk_batch():
     precedence, order, live_has_begun = Precedence(), [], threading.Event()
-    analyst = SimpleNamespace(analyse=lambda jobs: order.append("bulk") or [None] * len(jobs))
+    analyst = SimpleNamespace(analyse=lambda jobs, _: order.append("bulk") or [None] * len(jobs))
     bench = LaneBench(
         Settings(), Identifier(b"key"), None, analyst, partial(precedence.give_way, Urgency.FILES)
     )

@@ -13,6 +13,7 @@ from rich.progress import track
 from safetensors.torch import save_file
 from torch.nn import functional
 
+from workers.text.cues import BUCKETS
 from workers.text.embeddings import Embeddings
 from workers.text.heads import ADAPTER, SEXISM_HEAD, TERM_HEAD, WIDTH, Weights, save_head
 from workers.text.network import SPELLING_LAYERS, Network, adapted
@@ -51,7 +52,9 @@ def term_head() -> torch.nn.Sequential:
 
 
 def arrays(head: torch.nn.Module) -> Weights:
-    return {name: value.cpu().numpy() for name, value in head.state_dict().items()}
+    """With cues that weigh nothing yet."""
+    learnt = {name: value.cpu().numpy() for name, value in head.state_dict().items()}
+    return {**learnt, "cues": np.zeros(BUCKETS, np.float32)}
 
 
 class Pupil(torch.nn.Module):

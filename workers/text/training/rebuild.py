@@ -14,6 +14,7 @@ from workers.learning.learner import Notes
 from workers.text import Passage, TextReader
 from workers.text.heads import SEXISM_HEAD, save_head
 from workers.text.training.adapter import Pupil, Schedule
+from workers.text.training.cue_weights import wording_weights
 from workers.text.training.curriculum import Curriculum, written
 from workers.text.training.samples import lessons
 from workers.text.training.sexism_corpus import edos
@@ -35,8 +36,11 @@ def rebuild_adapter(data: Path, epochs: int, push: float, settings: ModelSetting
 
 
 def calibrate_sexism(data: Path, settings: ModelSettings, folder: Path) -> Notes:
-    """Scale the head in `folder` so that, as it is served, its scores are probabilities on unseen texts."""
+    """Give the head in `folder` its cues, and scale its scores to probabilities on unseen texts."""
     reader = TextReader(settings.model_copy(update={"trained": folder}))
+    head = reader.sexism_head
+    taught = [*edos(data, "train"), *written(held_out=False)]
+    head["cues"] = wording_weights(lessons(taught, reader.encoder.splitter))
     samples = [*edos(data, "dev"), *written(held_out=True)]
     readings = reader.read([Passage(sample.text) for sample in samples])
     log_odds = np.array([[max((each.log_odds for each in one.stretches), default=-10)] for one in readings])
@@ -47,7 +51,7 @@ def calibrate_sexism(data: Path, settings: ModelSettings, folder: Path) -> Notes
     if f1 < _LEAST_F1:
         raise UsageError(f"the adapter learnt next to nothing (macro-F1 {f1:.2f}); train for more epochs")
 
-    head = reader.sexism_head
+    head["cues"] *= platt.coef_.item()
     head["weight"][0] *= platt.coef_.item()
     head["bias"][0] = head["bias"][0] * platt.coef_.item() + platt.intercept_.item()
     head["threshold"][0] = threshold

@@ -16,6 +16,7 @@ from workers.learning.trained import model_file
 from workers.text import Passage, TextReader
 from workers.text.heads import ADAPTER, TERM_HEAD, WIDTH, Weights, save_head
 from workers.text.training.adapter import arrays, term_head
+from workers.text.training.cue_weights import spelling_weights
 from workers.text.training.curriculum import is_held_out, taught_part, written
 from workers.text.training.noise import roughened
 from workers.text.training.samples import Sample, lessons, marks, unmark
@@ -96,7 +97,9 @@ def _fitted(reader: TextReader, samples: Sequence[Sample]) -> Weights:
 
     torch.manual_seed(0)
     head = term_head()
-    head.load_state_dict({name: torch.from_numpy(value) for name, value in reader.term_head.items()})
+    head.load_state_dict(
+        {name: torch.from_numpy(value) for name, value in reader.term_head.items()}, strict=False
+    )
     steps = [rows for _ in range(_EPOCHS) for rows in torch.split(torch.randperm(len(tags)), 512)]
     optimiser = torch.optim.AdamW(head.parameters(), 5e-4)
     rate = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(steps))
@@ -106,7 +109,7 @@ def _fitted(reader: TextReader, samples: Sequence[Sample]) -> Weights:
         optimiser.step()
         optimiser.zero_grad()
         rate.step()
-    return arrays(head)
+    return {**arrays(head), "cues": spelling_weights(taught)}
 
 
 def _span_f1(reader: TextReader, samples: Sequence[Sample]) -> float:
