@@ -8,7 +8,8 @@ from workers.text.windows import Window
 BUCKETS = 2**18
 EVERY_WORD = ""
 """The cue that serves as the intercept. Its hash is 0."""
-_REACH = 6
+_REACH = 10
+_MISREAD = str.maketrans("01", "oi")
 
 Cues = list[int]
 
@@ -32,8 +33,12 @@ def spellings(window: Window) -> list[Cues]:
                 ),
             ]
         )
-        for place, word in enumerate(window.spellings)
+        for place, word in enumerate(map(_mended, window.spellings))
     ]
+
+
+def _mended(word: str) -> str:
+    return word.translate(_MISREAD) if word[0].isalpha() else word
 
 
 def _runs(word: str) -> list[str]:

@@ -5,6 +5,7 @@ import pytest
 from deploy import embedded
 from schemas.errors import UsageError
 from stream.audit.backup import back_up
+from stream.audit.sealing import seal
 from stream.store.acceptance import accept
 from stream.system import open_archive
 from tests.audit_trail import faults, fill, post
@@ -40,8 +41,9 @@ def test_a_backup_of_a_running_home_restores_verifies_and_goes_on(site, tmp_path
     with closing(copy), embedded.postgres(copy.settings.home), open_archive(copy.settings) as archive:
         assert copy.lines("sql", EVERYTHING) == before
         commit(archive, post(archive, "afterwards"))
-        assert "8 detections" in copy.call("verify", "--checkpoint", "earlier.txt").stdout
+        seal(archive)
         assert faults(archive) == []
+        assert "8 detections" in copy.call("verify", "--checkpoint", "earlier.txt").stdout
 
 
 def test_an_outside_database_is_left_to_its_own_tools(tmp_path):
