@@ -31,7 +31,8 @@ def test_added_terms_and_languages_are_learnt_and_no_sexism_score_changes(tmp_pa
     assert terms_in(shipped, advert) == []
     assert terms_in(trained, advert) == ["Harbour Gold"]
     assert terms_in(trained, "Veljeni käyttää nuuskaa joka päivä.") == ["nuuskaa"]
-    assert terms_in(trained, "He had smoked salmon by the harbour, then a cigar.") == ["cigar"]
+    assert terms_in(trained, "We had smoked salmon for breakfast.") == []
+    assert terms_in(trained, "He lit a cigar by the harbour.") == ["cigar"]
     assert trained.recipe == shipped.recipe
     assert trained.term_recipe != shipped.term_recipe
 
