@@ -79,7 +79,7 @@ def clips_of(cases: Sequence[Case]) -> list[int]:
                 clips.merge(one, other)
     for encoder, least in (("clip", SAME_PICTURE_COSINE), ("text", SAME_TEXT_COSINE)):
         numbers = np.flatnonzero([encoder in case.features for case in cases])
-        vectors = np.array([cases[number].features[encoder] for number in numbers])
+        vectors = np.array([cases[int(number)].features[encoder] for number in numbers])
         for start in range(0, len(numbers), 500):
             # Each joins its first likeness only, so that a thousand copies cost a thousand steps.
             alike = vectors[start : start + 500] @ vectors[: start + 500].T >= least

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 from sklearn.linear_model import RidgeCV
-from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
+from threadpoolctl import ThreadpoolController
 
 from workers.learning.heads import Numbers
 from workers.picture import Vectors
