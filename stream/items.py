@@ -38,6 +38,11 @@ class Item:
         return self.piece.total if self.piece else 1
 
     @property
+    def is_last_piece(self) -> bool:
+        """Only here may a batch end, or an interruption would leave a video pending for ever."""
+        return not self.piece or self.piece.number + 1 == self.piece.total
+
+    @property
     def key(self) -> tuple[UUID, int, int]:
         """What is analysed once only: item, attempt and piece."""
         return self.id, self.attempt, self.piece.number if self.piece else 0

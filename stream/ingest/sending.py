@@ -61,11 +61,11 @@ def enqueue(transaction: Connection, arrivals: Sequence[Arrival], *, is_live: bo
 
 
 def in_batches(arrivals: Iterable[Arrival]) -> Iterator[list[Arrival]]:
-    """A video's pieces stay together, or an interruption would leave it pending for ever."""
+    """A video's pieces stay together."""
     batch: list[Arrival] = []
     for arrival in arrivals:
         batch.append(arrival)
-        if len(batch) >= BATCH and arrival.item.key[2] + 1 == arrival.item.pieces:
+        if len(batch) >= BATCH and arrival.item.is_last_piece:
             yield batch
             batch = []
     if batch:

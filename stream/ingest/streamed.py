@@ -14,7 +14,7 @@ from schemas.results import Result
 from schemas.values import Kind, storable
 from stream.agents import run_agent
 from stream.ingest.files import Reading, read_file
-from stream.ingest.sending import send
+from stream.ingest.sending import BATCH, send
 from stream.kafka.topics import lag
 from stream.outages import patiently
 from stream.panel.recordings import keep_recordings
@@ -25,7 +25,6 @@ from stream.system import System
 from stream.workbench import Arrival, Workbench
 from workers.analysis.analyst import Analyst
 
-BATCH = 500
 BATCH_SECONDS = 1
 POLL_SECONDS = 0.2
 STALL_SECONDS = 30
@@ -59,9 +58,7 @@ def send_files(system: System, files: Sequence[str], reading: Reading, show: Sho
             show(done, len(files))
             for arrival in read_file(bench, Path(file), reading):
                 batch.append((file, arrival))
-                # A video's pieces are accepted together, or an interruption would leave it pending for ever.
-                is_last_piece = arrival.item.key[2] + 1 == arrival.item.pieces
-                if is_last_piece and (len(batch) >= BATCH or time.monotonic() >= due):
+                if arrival.item.is_last_piece and (len(batch) >= BATCH or time.monotonic() >= due):
                     yield _send(system, batch)
                     batch, due = [], time.monotonic() + BATCH_SECONDS
         yield _send(system, batch)
