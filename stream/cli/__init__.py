@@ -9,6 +9,7 @@ from stream.cli import (
     audit,
     demo,
     downloading,
+    evaluating,
     feeds,
     files,
     learning,
@@ -34,7 +35,7 @@ for heading, commands in {
     "Score files": (files.run, files.analyze, files.send, demo.demo),
     "Operate": (operating.up, operating.agent, operating.status),
     "Audit": (querying.sql, showing.show),
-    "Learn": (learning.evaluate, learning.train),
+    "Learn": (evaluating.evaluate, learning.train),
 }.items():
     for command in commands:
         app.command(rich_help_panel=heading)(command)
