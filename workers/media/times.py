@@ -9,6 +9,7 @@ from schemas.errors import UnreadableError
 
 _UNIX = re.compile(r"(?P<seconds>\d{9,10}(\.\d+)?)|(?P<milliseconds>\d{12,13})(\.0)?")
 _MAIL = re.compile(r"[A-Z][a-z]{2},? .* \d\d:\d\d(:\d\d)? ([+-]\d{4}|GMT|UTC?)( \d{4})?")
+_MONTH = re.compile(r"(\d{4})-(\d\d)")
 _NUMERIC = re.compile(
     r"(?P<date>\d{4}[-./] ?\d\d?[-./] ?\d\d?|\d\d?[-./] ?\d\d?[-./] ?\d{4})\.?"
     r"([T,\s]+(?P<hour>\d\d?)(?P<rest>(:\d\d){1,2}([.,]\d+)?)\s*(?P<half>[AP]M)?"
@@ -18,9 +19,14 @@ _NUMERIC = re.compile(
 
 
 def read_time(value: object, zone: ZoneInfo | None, form: str | None) -> datetime:
-    """The instant in UTC. `zone` is for times that name none, and `form` is as for `strptime`."""
+    """The instant in UTC. `zone` is for times that name none, and `form` is as for `strptime`.
+
+    A date alone is midnight in `zone`, or else in UTC, where reports count days unless they are told a zone.
+    """
     try:
         moment = _parse(value, form)
+        if not isinstance(moment, datetime):
+            return datetime.combine(moment, time(), zone or UTC).astimezone(UTC)
         return (moment if moment.tzinfo else _in_zone(moment, zone)).astimezone(UTC)
     except (ValueError, OverflowError) as error:
         raise UnreadableError(
@@ -28,22 +34,24 @@ def read_time(value: object, zone: ZoneInfo | None, form: str | None) -> datetim
         ) from error
 
 
-def _parse(value: object, form: str | None) -> datetime:
-    if isinstance(value, datetime):
-        return value
+def _parse(value: object, form: str | None) -> datetime | date:
     if isinstance(value, date):
-        return datetime.combine(value, time())
+        return value
     text = str(value).strip()
     if form is not None:
-        return datetime.strptime(text, form)  # noqa: DTZ007 - the caller adds the zone
+        moment = datetime.strptime(text, form)  # noqa: DTZ007 - the caller adds the zone
+        return moment if re.search("%[HIXcz]", form) else moment.date()
     if unix := _UNIX.fullmatch(text):
         return datetime.fromtimestamp(float(unix["seconds"] or int(unix["milliseconds"]) / 1000), UTC)
     if mail := _MAIL.fullmatch(text):
         moment = parsedate_to_datetime(text)
         return moment.replace(tzinfo=UTC) if mail[2] == "-0000" else moment
     if numeric := _NUMERIC.fullmatch(text):
-        return datetime.combine(_date(numeric["date"]), _clock(numeric))
-    return datetime.fromisoformat(text)
+        day = _date(numeric["date"])
+        return datetime.combine(day, _clock(numeric)) if numeric["hour"] else day
+    if month := _MONTH.fullmatch(text):
+        return date(int(month[1]), int(month[2]), 1)
+    return date.fromisoformat(text) if text.isdecimal() else datetime.fromisoformat(text)
 
 
 def _date(text: str) -> date:
@@ -56,8 +64,6 @@ def _date(text: str) -> date:
 
 
 def _clock(found: re.Match[str]) -> time:
-    if found["hour"] is None:
-        return time()
     hour = int(found["hour"])
     if found["half"]:
         hour = hour % 12 + 12 * (found["half"].upper() == "PM")

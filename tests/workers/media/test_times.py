@@ -1,4 +1,4 @@
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -30,6 +30,22 @@ INSTANT = datetime(2024, 3, 14, 14, 5, tzinfo=UTC)
 )
 def test_every_spelling_gives_the_same_instant(value):
     assert read_time(value, BUDAPEST, None) == INSTANT
+
+
+@pytest.mark.parametrize(
+    ("value", "form"),
+    [
+        ("2026-03-01", None),
+        ("2026. 03. 01.", None),
+        ("20260301", None),
+        ("2026-03", None),
+        (date(2026, 3, 1), None),
+        ("March 2026", "%B %Y"),
+    ],
+)
+def test_a_date_alone_is_midnight_in_the_zone_or_else_in_utc(value, form):
+    assert read_time(value, None, form) == datetime(2026, 3, 1, tzinfo=UTC)
+    assert read_time(value, BUDAPEST, form) == datetime(2026, 2, 28, 23, tzinfo=UTC)
 
 
 def test_a_format_settles_day_and_month():
