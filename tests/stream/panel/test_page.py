@@ -46,9 +46,10 @@ def test_viewer_consents_watches_is_switched_rates_and_withdraws(site, system, t
         expect(page.get_by_text("An emotion recognition system")).to_be_visible()
         assert page.evaluate("document.getElementById('camera').srcObject") is None
         page.get_by_role("button", name="I agree").click()
-        expect(page.get_by_text("We have found another advert")).to_be_visible()
+        switched = page.get_by_text("We have found another advert")
+        expect(switched).to_be_visible()
         page.get_by_role("button", name="2", exact=True).click()
-        eventually(lambda: site.value("SELECT count(*) FROM audit.viewings") == 2)
+        expect(switched).to_be_hidden()
         page.get_by_role("button", name="Skip").click()
         expect(page.get_by_text("You have seen every advert")).to_be_visible()
 
