@@ -31,6 +31,8 @@ def _checked_address(secret: SecretStr, *, is_web: bool) -> SecretStr:
         _ = parts.port
     except ValueError:
         raise ValueError("not a valid address; in a password, write / ? # as %2F %3F %23") from None
+    if not address.isprintable():
+        raise ValueError("holds a line break or another character that cannot be seen; type it again")
     if is_web and parts.scheme not in ("http", "https"):
         raise ValueError("must start with https:// or http://")
     if is_web and not parts.hostname:

@@ -10,6 +10,7 @@ from schemas.values import explain
     [
         ({"video": "rtsp://admin:hunter2/x@camera.test/live"}, "%2F"),
         ({"video": "/films/hunter2.mp4"}, "use `folder`"),
+        ({"video": "rtsp://camera.test/hunter2\nlive"}, "line break"),
         ({"rss": "ftp://me:hunter2@news.test"}, "must start with https"),
         ({"mastodon": "social.test"}, "must start with https"),
         ({"rss": "https://news.test", "folder": "inbox"}, "only one of"),

@@ -70,11 +70,10 @@ class Web:
                     raise RefusedError(f"it is larger than the limit of {limit // 2**20} MiB")
             return Reply(response.url, response.status_code, response.headers, bytes(body))
 
-    def peek(self, url: str) -> Reply:
-        """With only the first bytes of the body, which may have no end."""
+    def peek(self, url: str) -> bytes:
+        """The first bytes of the body, which may have no end."""
         with self._open(url, 10, {}) as response:
-            head = next(response.iter_bytes(16), b"")
-            return Reply(response.url, response.status_code, response.headers, head)
+            return next(response.iter_bytes(16), b"")
 
     @contextmanager
     def _open(

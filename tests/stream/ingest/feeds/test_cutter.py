@@ -9,12 +9,15 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from itertools import pairwise
 
+import psutil
 import pytest
 
 from stream.ingest.feeds import cutter
+from stream.ingest.feeds.discreet import without_secrets
 from stream.ingest.feeds.source import FeedError
+from stream.ingest.feeds.video import LiveVideo
 from tests import samples
-from tests.publishers import Answer
+from tests.publishers import Answer, self_signed, website
 from workers.media.video import read_seconds
 
 RATE = 10
@@ -119,6 +122,53 @@ def test_a_transport_stream_keeps_every_second_and_its_codec_up_to_its_end(follo
     assert b"V_MPEG2" in follower.content(messages[0].media)
 
 
+@pytest.mark.parametrize("restart_s", [0, 5_000])
+def test_a_clock_that_jumps_loses_no_second(follow, web, tmp_path, restart_s):
+    halves = [
+        samples.write_video(
+            tmp_path / "half.ts",
+            list(map(samples.picture, shows)),
+            rate=RATE,
+            keyframe_every=RATE,
+            start=start,
+        ).read_bytes()
+        for shows, start in ((range(6), 100), (range(6, 12), restart_s))
+    ]
+    web.pages["/tv"] = lambda _: iter(halves)
+    follower = follow(video=f"{web.url}/tv", segment_s=4)
+    messages, _ = until_it_fails(follower)
+    assert shown(follower, messages) == list(range(12))
+    assert all(a.at + timedelta(seconds=a.piece.duration_s) == b.at for a, b in pairwise(messages))
+
+
+def test_other_users_of_the_machine_see_no_part_of_the_address(follow, web, tmp_path):
+    content, seen = film(tmp_path / "film.ts"), []
+
+    def broadcast(_):
+        for child in psutil.Process().children():
+            with suppress(psutil.NoSuchProcess):
+                seen.extend(child.cmdline())
+        return iter([content])
+
+    web.pages["/o'sesame"] = broadcast
+    address = web.url.replace("//", f"//admin:{PASSWORD}@")
+    messages, _ = until_it_fails(follow(video=f"{address}/o'sesame?key=simsim"))
+    assert messages
+    assert {"ffmpeg", "ffprobe"} <= {word.rpartition("/")[2] for word in seen}
+    assert not re.search(f"{PASSWORD}|sesame|simsim", " ".join(seen))
+
+
+def test_ffmpeg_trusts_the_authority_that_the_operator_names_and_no_other(follow, tmp_path, monkeypatch):
+    content = film(tmp_path / "film.ts")
+    monkeypatch.setattr(LiveVideo, "_is_hls", lambda _: False)
+    with website(tls=self_signed(tmp_path / "own.pem", "localhost")) as site:
+        site.pages["/tv"] = lambda _: iter([content])
+        address = f"{site.url}/tv".replace("127.0.0.1", "localhost")
+        assert not until_it_fails(follow(video=address))[0]
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "own.pem"))
+        assert until_it_fails(follow(video=address))[0]
+
+
 def test_a_stream_of_pictures_is_timed_as_they_arrive(follow, web):
     jpeg = io.BytesIO()
     samples.picture().save(jpeg, "JPEG")
@@ -144,5 +194,5 @@ def test_a_file_on_a_server_is_not_aired_over_and_over(follow, web, tmp_path):
     ],
 )
 def test_no_part_of_the_address_is_repeated(said):
-    cleaned = cutter.without_secrets(said, "rtsp://admin:s3c r%40t@camera/streamkey?token=abc123")
+    cleaned = without_secrets(said, "rtsp://admin:s3c r%40t@camera/streamkey?token=abc123")
     assert not re.search("s3c|streamkey|abc123", cleaned)

@@ -6,19 +6,15 @@ import socket
 import ssl
 import time
 from contextlib import closing
-from datetime import UTC, datetime, timedelta
 from itertools import repeat
 
 import httpx
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from stream.ingest.feeds import web as web_module
 from stream.ingest.feeds.source import FeedError
 from stream.ingest.feeds.web import Web, is_allowed, wait_asked
-from tests.publishers import Answer, website
+from tests.publishers import Answer, self_signed, website
 
 LIMIT = 2**20
 
@@ -104,17 +100,7 @@ def test_the_operators_own_host_may_be_private_but_gets_no_further(web, public):
 
 
 def test_tls_checks_the_name_and_not_the_number(monkeypatch, tmp_path):
-    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=pictures.test")
-    now, pem = datetime.now(UTC), serialization.Encoding.PEM
-    certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
-        .add_extension(x509.SubjectAlternativeName([x509.DNSName("pictures.test")]), critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    (file := tmp_path / "server.pem").write_bytes(secret + certificate.public_bytes(pem))
-    serving = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    serving.load_cert_chain(file)
+    serving = self_signed(file := tmp_path / "server.pem", "pictures.test")
     monkeypatch.setattr(web_module, "_tls", lambda: ssl.create_default_context(cafile=file))
     resolving(monkeypatch, ["127.0.0.2"])
     with website("127.0.0.2", serving) as site, closing(Web([ipaddress.ip_network("127.0.0.2")])) as client:
