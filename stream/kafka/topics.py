@@ -6,14 +6,25 @@ from enum import IntEnum
 
 from kafka import KafkaAdminClient, TopicPartition
 from kafka.admin import OffsetSpec
+from kafka.errors import TopicAlreadyExistsError
 from tenacity import retry, retry_if_exception, stop_after_delay, wait_fixed
 
+from schemas.errors import ServiceError
 from schemas.limits import MAX_MESSAGE_BYTES
 from schemas.settings import Settings
 from schemas.values import Kind
 from stream.kafka.broker import Access
 
 DAY_MS = 86_400_000
+REPLICAS = 3
+
+# After a broker has started or died, the cluster needs a moment to find its leaders and consumer groups.
+_once_settled = retry(
+    retry=retry_if_exception(lambda error: getattr(error, "retriable", False)),
+    wait=wait_fixed(0.2),
+    stop=stop_after_delay(15),
+    reraise=True,
+)
 
 
 class Urgency(IntEnum):
@@ -57,19 +68,30 @@ def lane_of(kind: Kind, urgency: Urgency) -> Lane:
     return next((lane for lane in LANES if (lane.kind, lane.urgency) == (kind, urgency)), FILE_LANES[kind])
 
 
+@_once_settled
 def create_topics(access: Access, settings: Settings) -> None:
     """Create those that are missing. An operator's own topics are left as they are."""
     with closing(KafkaAdminClient(**access.client_options())) as admin:
         existing = set(admin.list_topics())
+        names = (*(lane.name for lane in LANES), *OUTPUTS)
         missing = {
-            topic: {"num_partitions": settings.partitions, "configs": _configs(name, settings)}
-            for name in (*(lane.name for lane in LANES), *OUTPUTS)
-            if (topic := f"{settings.topic_prefix}.{name}") not in existing
+            topic: name for name in names if (topic := f"{settings.topic_prefix}.{name}") not in existing
         }
-        if missing:
-            # Another process may create them first. One that cannot be made fails the wait.
-            admin.create_topics(missing, raise_errors=False)
-            admin.wait_for_topics(list(missing), timeout_ms=60_000)
+        if not missing:
+            return
+        # A broker that is listed counts before it has started, or a hasty first start would keep one copy.
+        replicas = min(REPLICAS, max(len(access.servers), len(admin.describe_cluster()["brokers"])))
+        shape = {"num_partitions": settings.partitions, "replication_factor": replicas}
+        wanted = {
+            topic: shape | {"configs": _configs(name, settings, replicas)} for topic, name in missing.items()
+        }
+        for answer in admin.create_topics(wanted, raise_errors=False)["topics"]:
+            if answer["error_code"] not in (0, TopicAlreadyExistsError.errno):
+                raise ServiceError(
+                    f"Kafka did not create the topic {answer['name']} ({answer['error_message']}); "
+                    "start every broker in `kafka`, and let this login create topics, or create them yourself"
+                )
+        admin.wait_for_topics(list(missing), timeout_ms=60_000)
 
 
 @dataclass(frozen=True)
@@ -84,7 +106,7 @@ class Progress:
 
     @property
     def lag(self) -> int:
-        return self.end - max(self.done, self.first)
+        return max(0, self.end - max(self.done, self.first))  # The agents may pass the end while it is read.
 
     @property
     def lost(self) -> int:
@@ -92,13 +114,7 @@ class Progress:
         return max(0, self.first - self.done)
 
 
-# A new or restarted broker needs a moment before it knows its consumer groups.
-@retry(
-    retry=retry_if_exception(lambda error: getattr(error, "retriable", False)),
-    wait=wait_fixed(0.2),
-    stop=stop_after_delay(15),
-    reraise=True,
-)
+@_once_settled
 def progress(access: Access, settings: Settings) -> list[Progress]:
     topics = [f"{settings.topic_prefix}.{lane.name}" for lane in LANES]
     with closing(KafkaAdminClient(**access.client_options())) as admin:
@@ -125,7 +141,7 @@ def lag(access: Access, settings: Settings) -> dict[str, int]:
     return behind
 
 
-def _configs(name: str, settings: Settings) -> dict[str, str]:
+def _configs(name: str, settings: Settings, replicas: int) -> dict[str, str]:
     # Kafka deletes only whole segments, so one must not stay open for much longer than its messages may live.
     has_faces = name == "webcam"
     retention_ms = settings.panel.frame_retention_s * 1000 if has_faces else settings.retention_days * DAY_MS
@@ -134,5 +150,7 @@ def _configs(name: str, settings: Settings) -> dict[str, str]:
         "segment.ms": str(min(retention_ms, DAY_MS)),
         "message.timestamp.type": "LogAppendTime",
         "max.message.bytes": str(MAX_MESSAGE_BYTES),
+        # A message is acknowledged once two brokers hold it or, where there is only one, once it is on disk.
+        **({"min.insync.replicas": "2"} if replicas > 1 else {"flush.messages": "1"}),
         **({"file.delete.delay.ms": "1000"} if has_faces else {}),
     }

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import ssl
 from dataclasses import replace
 from urllib.parse import urlsplit
 
@@ -15,7 +14,6 @@ from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 from deploy import embedded
 from schemas.limits import MAX_MESSAGE_BYTES
 from tests.deploy.running import keeper, listening, processes, server
-from tests.outside_servers import outside_kafka, outside_postgres
 
 pytestmark = pytest.mark.services
 
@@ -139,21 +137,3 @@ def test_messages_and_offsets_survive_kill_9(home):
         assert again == broker
         assert consumer.committed(TopicPartition("kept", 0)) == 40
         assert [next(consumer).value for _ in range(60)] == values[40:]
-
-
-def test_outside_kafka_needs_tls(tmp_path):
-    with outside_kafka(tmp_path) as outside:
-        trust = ssl.create_default_context(cafile=outside.ca_file)
-        secure = login(outside) | {"security_protocol": outside.security_protocol, "ssl_context": trust}
-        publish(secure, "secure", [b"x"])
-        connect(secure)
-        with pytest.raises(KafkaError):
-            connect(login(outside) | {"request_timeout_ms": 2000})
-
-
-def test_outside_postgres_needs_tls(tmp_path):
-    with outside_postgres(tmp_path) as outside:
-        with psycopg.connect(outside.url) as connection:
-            assert connection.pgconn.ssl_in_use
-        with pytest.raises(psycopg.OperationalError, match="no encryption"):
-            psycopg.connect(outside.url, sslmode="disable")

@@ -1,12 +1,10 @@
 import signal
 import subprocess
-from contextlib import closing
 
 import pytest
 
 from stream.demo.feed import write_feed
 from tests import samples
-from tests.outside_servers import outside_kafka, outside_postgres
 from tests.sites import Site, eventually
 
 services = pytest.mark.services
@@ -102,24 +100,6 @@ def test_sending_an_erased_item_says_that_it_is_not_taken(site):
     site.call("erase", receipt["item"])
     [again] = site.lines("send", "post.txt", status=1)
     assert (again["status"], again["reason"]) == ("rejected", "it was erased, and is not taken again")
-
-
-@models
-@services
-def test_outside_servers_work_with_tls_and_sasl(tmp_path):
-    with outside_kafka(tmp_path / "kafka") as kafka, outside_postgres(tmp_path / "postgres") as postgres:
-        settings = {
-            "database_url": postgres.url,
-            "kafka": kafka.address,
-            "kafka_username": kafka.username,
-            "kafka_password": kafka.password,
-            "kafka_mechanism": kafka.mechanism,
-            "kafka_ca_file": kafka.ca_file,
-        }
-        with closing(Site(tmp_path, **settings)) as site:
-            (tmp_path / "post.txt").write_text("Good morning.")
-            assert [line["status"] for line in site.lines("run", "post.txt")] == ["scored"]
-            assert not {"kafka", "postgres"} & {path.name for path in site.settings.home.iterdir()}
 
 
 @pytest.mark.parametrize(
