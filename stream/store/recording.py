@@ -1,16 +1,17 @@
 """Record analyses, each at most once."""
 
+import struct
 from collections.abc import Sequence
 
 from psycopg import Connection
 from psycopg.rows import class_row
 
+from schemas.creatives import MOST_COSINE_DISTANCE, MOST_DIFFERENT_BITS
 from schemas.messages import Rejected
 from stream.items import Item, findings_of
 from stream.store import outbox
 from stream.store.acceptance import accept
 from stream.store.queries import as_rows, queries_beside
-from workers.adverts.creatives import MOST_COSINE_DISTANCE, MOST_DIFFERENT_BITS
 from workers.analysis.jobs import Findings, Outcome, Rejection
 
 SQL = queries_beside(__file__)
@@ -21,6 +22,7 @@ def record(transaction: Connection, answers: Sequence[tuple[Item, Outcome]]) -> 
     accept(transaction, [item for item, _ in answers])
     new = _add_analyses(transaction, answers)
     _add_findings(transaction, new)
+    _add_embeddings(transaction, new)
     rejected = transaction.cursor(row_factory=class_row(Rejected)).execute(SQL["conclude"], [list(new)])
     outbox.put(transaction, [outbox.Letter("rejected", str(notice.item), notice) for notice in rejected])
     kinds = {item.kind for item, _ in answers}
@@ -56,12 +58,17 @@ def _add_findings(transaction: Connection, new: dict[int, Findings]) -> None:
         "add_detections": [{"analysis": key, **dict(each)} for key in new for each in new[key].detections],
         "add_gaps": [{"analysis": key, **dict(each)} for key in new for each in new[key].gaps],
         "add_texts": [{"analysis": key, "text": new[key].text} for key in new if new[key].text],
-        "add_embeddings": [
-            {"analysis": key, **vars(each), "vector": each.vector.tolist()}
-            for key in new
-            for each in new[key].embeddings
-        ],
     }
     for query, rows in tables.items():
         if rows:
             transaction.execute(SQL[query], as_rows(rows))
+
+
+def _add_embeddings(transaction: Connection, new: dict[int, Findings]) -> None:
+    """In pgvector's binary form: parsing them as text would cost more than all the rest of recording."""
+    with transaction.cursor().copy(SQL["add_embeddings"]) as copy:
+        copy.set_types(["int8", "float8", "int2", "text", "bytea"])
+        for analysis, findings in new.items():
+            for each in findings.embeddings:
+                halfvec = struct.pack(">H2x", len(each.vector)) + each.vector.astype(">f2").tobytes()
+                copy.write_row((analysis, each.start_s, each.picture, each.encoder, halfvec))

@@ -32,10 +32,7 @@ INSERT INTO record.texts (analysis, text)
 SELECT * FROM jsonb_to_recordset(%(rows)s) AS (analysis bigint, text text);
 
 -- name: add_embeddings
-INSERT INTO record.embeddings (analysis, start_s, picture, encoder, vector)
-SELECT * FROM jsonb_to_recordset(%(rows)s) AS (
-    analysis bigint, start_s float8, picture smallint, encoder text, vector halfvec
-);
+COPY record.embeddings (analysis, start_s, picture, encoder, vector) FROM STDIN (FORMAT binary);
 
 -- name: conclude
 -- Give an outcome to each attempt whose pieces are now all on record, and return those that are rejected.

@@ -7,11 +7,6 @@ fingerprint holds its layout instead, as bits that Postgres can compare.
 import numpy as np
 from PIL.Image import Image, Resampling
 
-MOST_DIFFERENT_BITS = 64
-"""Two fingerprints of one creative differ in no more than this many of their 256 bits."""
-MOST_COSINE_DISTANCE = 0.2
-"""Nor are their CLIP embeddings further apart. In a large archive, layouts also agree by chance."""
-
 _SIDE = 64
 _WAVES = 16
 _PLACES = np.pi * (np.arange(_SIDE) + 0.5) / _SIDE
@@ -25,7 +20,3 @@ def fingerprint(page: Image) -> str:
     grey = np.asarray(page.convert("L").resize((_SIDE, _SIDE), Resampling.BILINEAR), np.float64)
     waves = _COSINES @ ((grey - np.average(grey, weights=_WINDOW)) * _WINDOW) @ _COSINES.T
     return np.packbits(waves > 1e-6).tobytes().hex()
-
-
-def different_bits(one: str, other: str) -> int:
-    return (int(one, 16) ^ int(other, 16)).bit_count()

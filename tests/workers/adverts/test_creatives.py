@@ -3,13 +3,18 @@ from random import Random
 
 import pytest
 
+from schemas.creatives import MOST_COSINE_DISTANCE, MOST_DIFFERENT_BITS
 from schemas.models import ModelSettings
 from tests.workers.adverts.pages import demo_pages, rescanned
-from workers.adverts.creatives import MOST_COSINE_DISTANCE, MOST_DIFFERENT_BITS, different_bits, fingerprint
+from workers.adverts.creatives import fingerprint
 from workers.encoders import Encoders
 from workers.learning.material import image_of
 from workers.learning.selection import select_examples
 from workers.picture import Picture
+
+
+def different_bits(one, other):
+    return (int(one, 16) ^ int(other, 16)).bit_count()
 
 
 def test_another_scan_keeps_its_fingerprint_and_another_advert_does_not():
