@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import chain
 from typing import TypeVar
 
 from psycopg import Connection
@@ -15,8 +16,7 @@ from schemas.errors import UnreadableError
 from schemas.messages import Inline, Message, Origin, media_of, parse
 from stream.agents.loop import Delivery
 from stream.alerts.flags import raise_alerts
-from stream.audit.sweeping import turn_away
-from stream.ingest.sending import enqueue
+from stream.ingest.sending import admitted, enqueue, in_batches
 from stream.kafka.topics import Lane
 from stream.learning.live import live_models
 from stream.outages import patiently
@@ -48,25 +48,22 @@ class BatchHandler:
             self._handle_media(opened)
 
     def _handle_media(self, opened: Sequence[Sequence[Arrival]]) -> None:
-        items = [arrival.item for parts in opened for arrival in parts]
-        erased = patiently(partial(turn_away, self.system, items), seconds=None)
-        arrivals = []
-        for parts in opened:
-            kept = [arrival for arrival in parts if arrival.item.id not in erased]
-            if len(kept) > 1:  # A whole magazine or film goes back in parts, for all agents to share.
-                self._commit(partial(enqueue, arrivals=kept))
-            else:
-                arrivals += kept
-        if self._commit(catalogue.is_in_use):
-            self.bench.analyst.lower_priority()  # Viewers are waiting, and files are not.
-        bench = self._commit(self._up_to_date_bench)
-        for answers in bench.analyse(self._commit(partial(_new, arrivals=arrivals))):
+        arrivals = patiently(partial(admitted, self.system, list(chain(*opened))), seconds=None)
+        # A whole magazine or film goes back in parts, for all agents to share.
+        shared = {arrival.item.key for parts in opened if len(parts) > 1 for arrival in parts}
+        for batch in in_batches(arrival for arrival in arrivals if arrival.item.key in shared):
+            self._commit(partial(enqueue, arrivals=batch))
+        own = [arrival for arrival in arrivals if arrival.item.key not in shared]
+        bench, new = self._commit(lambda transaction: (self._prepared(transaction), _new(transaction, own)))
+        for answers in bench.analyse(new):
             self._commit(partial(record, answers=answers))
         self._commit(partial(raise_alerts, settings=self.system.settings))
         self._relay()
 
-    def _up_to_date_bench(self, transaction: Connection) -> Workbench:
+    def _prepared(self, transaction: Connection) -> Workbench:
         """Asking before each batch is how a promotion or a saved search reaches every agent."""
+        if catalogue.is_in_use(transaction):
+            self.bench.analyst.lower_priority()  # Viewers are waiting, and files are not.
         searches = [
             Search(each.name, each.sought.words, each.sought.vector, each.threshold)
             for each in saved_searches(transaction)
@@ -75,8 +72,8 @@ class BatchHandler:
         return replace(self.bench, models=live_models(transaction, self.system.settings), searches=searches)
 
     def _handle_samples(self, arrivals: Sequence[Arrival]) -> None:
-        admitted = self._commit(lambda connection: self._panel.admit(connection, _new(connection, arrivals)))
-        for answers in self.bench.analyse(admitted):
+        allowed = self._commit(lambda connection: self._panel.admit(connection, _new(connection, arrivals)))
+        for answers in self.bench.analyse(allowed):
             if self._commit(partial(self._panel.record, answers=answers)):
                 self._relay()
 
@@ -94,12 +91,12 @@ class BatchHandler:
             digest = hashlib.sha256(delivery.value).hexdigest()
             item = self.system.identifier.unreadable(self.lane.kind, _origin_of_invalid(delivery), digest)
             return [Arrival(item, Rejection(str(error)))]
-        return self.bench.take_apart(self._with_media_stored(message))
+        if any(isinstance(media, Inline) for media in media_of(message)):
+            message = patiently(partial(self._with_media_stored, message), seconds=None)
+        return self.bench.take_apart(message)
 
     def _with_media_stored(self, message: Message) -> Message:
         """Inline media is evidence too, and the parts of a file should not each carry it."""
-        if not any(isinstance(media, Inline) for media in media_of(message)):
-            return message
         stored = tuple(
             self.system.media.copy(io.BytesIO(media.data)) if isinstance(media, Inline) else media
             for media in media_of(message)

@@ -3,6 +3,7 @@
 import mimetypes
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -11,6 +12,7 @@ from schemas.errors import UnreadableError
 from schemas.messages import Origin, Post, Scan, Segment
 from schemas.values import Kind, explain, storable
 from stream.items import Item
+from stream.outages import patiently
 from stream.store.media import digest_of
 from stream.workbench import Arrival, Workbench
 from workers.analysis.jobs import Outcome, Rejection
@@ -46,15 +48,15 @@ def read_file(bench: Workbench, path: Path, reading: Reading) -> Iterator[Arriva
     if isinstance(content, Rejection):
         yield _unreadable(bench, kind or _kind_by_name(path), origin, _signature(path), content.reason)
         return
-    match kind or content, content:
-        case "post", "scan":
-            yield from bench.take_apart(Post(**dict(origin), text="", pictures=(bench.shelf.put(path),)))
-        case "post", _:
-            yield from _posts(bench, path, origin, reading.columns)
-        case "scan", _:
-            yield from bench.take_apart(Scan(**dict(origin), media=bench.shelf.put(path)))
-        case _:
-            yield from bench.take_apart(Segment(**dict(origin), media=bench.shelf.put(path)))
+    kind = kind or content
+    if kind == "post" and content != "scan":
+        yield from _posts(bench, path, origin, reading.columns)
+        return
+    media = patiently(partial(bench.shelf.put, path))
+    if kind == "post":
+        yield from bench.take_apart(Post(**dict(origin), text="", pictures=(media,)))
+    else:
+        yield from bench.take_apart((Scan if kind == "scan" else Segment)(**dict(origin), media=media))
 
 
 def score_recording(bench: Workbench, path: Path, origin: Origin) -> tuple[Item, Outcome]:

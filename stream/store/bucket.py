@@ -17,12 +17,12 @@ from schemas.bucket import BucketSettings
 from schemas.errors import ServiceError, UnreadableError
 from schemas.messages import Stored
 from stream.store.durable import draft_in, publish, remove_older
-from stream.store.media import MARKER, NOT_STORED, Reserve, copy_hashing
+from stream.store.media import MARKER, NOT_STORED, Reserve, SharedShelf, copy_hashing
 
 KEEP_COPIES_S = 900
 
 
-class BucketStore:
+class BucketStore(SharedShelf):
     """Decoders need files, so each machine keeps a copy for a quarter of an hour after it last used one."""
 
     def __init__(
@@ -49,11 +49,6 @@ class BucketStore:
             with suppress(AlreadyExistsError):
                 bucket.put(MARKER, str(store_id).encode(), mode="create")
             return UUID(bytes(bucket.get(MARKER).bytes()).decode())
-
-    def put(self, path: Path) -> Stored:
-        self._require_room(path.stat().st_size)
-        with path.open("rb") as file:
-            return self.copy(file)
 
     def copy(self, file: IO[bytes]) -> Stored:
         self.check_present()

@@ -31,6 +31,14 @@ class Shelf(Protocol):
 class SharedShelf(Shelf, Protocol):
     """The media store, which senders and agents share. A file is durable before its digest is given out."""
 
+    _require_room: Callable[[int], None]
+    """May refuse a file by its size."""
+
+    def put(self, path: Path) -> Stored:
+        self._require_room(path.stat().st_size)
+        with path.open("rb") as file:
+            return self.copy(file)
+
     def copy(self, file: IO[bytes]) -> Stored: ...
 
     def open(self, media: Stored) -> IO[bytes]:
@@ -50,8 +58,8 @@ class SharedShelf(Shelf, Protocol):
         ...
 
 
-class MediaStore:
-    """The media store in a folder. `require_room` may refuse a file by its size."""
+class MediaStore(SharedShelf):
+    """The media store in a folder."""
 
     def __init__(
         self,
@@ -69,11 +77,6 @@ class MediaStore:
     def claim(folder: Path, store_id: UUID) -> UUID:
         """Mark a folder as a store, and return the id that it bears."""
         return UUID(read_or_create(folder / MARKER, str(store_id).encode()).decode())
-
-    def put(self, path: Path) -> Stored:
-        self._require_room(path.stat().st_size)
-        with path.open("rb") as file:
-            return self.copy(file)
 
     def copy(self, file: IO[bytes]) -> Stored:
         self.check_present()
@@ -106,7 +109,7 @@ class MediaStore:
     def check_present(self) -> None:
         """An unmounted share looks like an empty store, and must not turn good items into rejections."""
         marker = self._folder / MARKER
-        if not marker.exists() or marker.read_text() != str(self._store_id):
+        if not marker.exists() or marker.read_text("utf-8") != str(self._store_id):
             raise ServiceError(
                 f"{self._folder} is not this database's media store; mount it, or name it in MEDIAWATCH_MEDIA"
             )

@@ -1,11 +1,10 @@
 """Keep a file from being swept between its storing and the acceptance of its item."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from threading import Lock
 from uuid import UUID
 
-from psycopg import Connection, OperationalError
+from psycopg import Connection
 
 from schemas.messages import Stored, media_of
 from stream.items import Item
@@ -24,12 +23,11 @@ class Reservations:
         self._lock = Lock()
 
     def reserve(self, media: Stored) -> None:
-        """Recording goes on while Postgres is away, and nothing is swept then."""
-        with suppress(OperationalError):
-            with self._database.connection() as transaction:
-                [(reservation,)] = transaction.execute(SQL["reserve"], {"sha256": media.sha256})
-            with self._lock:
-                self._open.setdefault(media.sha256, []).append(reservation)
+        """It fails while Postgres is away, since an erasure could otherwise take the file once it is back."""
+        with self._database.connection() as transaction:
+            [(reservation,)] = transaction.execute(SQL["reserve"], {"sha256": media.sha256})
+        with self._lock:
+            self._open.setdefault(media.sha256, []).append(reservation)
 
     def assign(self, transaction: Connection, items: Iterable[Item]) -> None:
         """Each reservation then ends as soon as its item is on record."""

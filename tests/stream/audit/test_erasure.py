@@ -3,20 +3,24 @@ import io
 import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import chain, repeat
+from unittest import mock
 from uuid import uuid4
 
 import pytest
+from psycopg import OperationalError
 
 from schemas.detections import Gap
-from schemas.messages import Inline, Webcam
+from schemas.messages import Inline, Origin, Webcam
 from stream.audit.erasure import erase_items
 from stream.audit.holds import hold_items, release_items
 from stream.audit.sealing import seal
 from stream.audit.sweeping import sweep_media, turn_away
+from stream.ingest.files import Reading, read_file
 from stream.ingest.sending import enqueue
 from stream.kafka.topics import lag
 from stream.store.recording import record
-from stream.workbench import Arrival
+from stream.workbench import Arrival, Workbench
 from tests.audit_trail import faults, post, review, tables_holding
 from tests.records import commit, seconds, segment
 from tests.samples import write_picture
@@ -118,6 +122,17 @@ def test_a_file_stays_for_an_item_that_is_not_yet_accepted(site, archive, moment
     assert stored(site) == {b"meme"}
     erase(archive, second)
     assert stored(site) == set()
+
+
+def test_a_file_that_comes_while_postgres_is_away_outlasts_the_erasure_of_its_twin(site, archive, tmp_path):
+    commit(archive, first := post(archive, picture=b"meme"))
+    (picture := tmp_path / "meme.png").write_bytes(b"meme")
+    bench = Workbench(site.settings, archive.identifier, archive.media, mock.Mock(sniff=lambda _: "scan"))
+    pool, away_twice = archive.database, chain([OperationalError] * 2, repeat(mock.DEFAULT))
+    with mock.patch.object(pool, "getconn", wraps=pool.getconn, side_effect=away_twice):
+        [_] = read_file(bench, picture, Reading(Origin(feed="memes"), "post"))
+    erase(archive, first[0])
+    assert stored(site) == {b"meme"}
 
 
 def test_a_file_goes_a_day_after_its_other_sender_died(site, archive):
