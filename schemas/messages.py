@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Annotated, Literal, Self
 from uuid import UUID
@@ -115,6 +116,11 @@ class Segment(Envelope):
     """The item of the post that it is attached to."""
     piece: Piece | None = None
     """Set by mediawatch. Leave it out for the whole video."""
+
+    def in_pieces(self, duration_s: float) -> Iterator[Self]:
+        """One message for each minute of the whole video."""
+        for number in range(Piece(number=0, duration_s=duration_s).total):
+            yield self.model_copy(update={"piece": Piece(number=number, duration_s=duration_s)})
 
 
 class Webcam(Envelope):

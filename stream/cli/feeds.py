@@ -2,18 +2,16 @@
 
 import json
 import shlex
+from contextlib import closing
 from typing import Annotated
 from uuid import UUID
 
-from typer import Argument, Exit, Option, Typer
+from typer import Argument, Exit, Option
 
 from schemas.errors import UsageError
 from stream.failures import SOME_REJECTED
 
-commands = Typer()
 
-
-@commands.command(rich_help_panel="Operate")
 def retry(
     items: Annotated[
         list[UUID] | None, Argument(metavar="[ITEM]...", help="Unset, all that were rejected.")
@@ -28,6 +26,7 @@ def retry(
     from schemas.settings import load_settings
     from stream.cli.printing import progress_bars
     from stream.ingest.retrying import pending_items, rejected_items, run_again, wait_for
+    from stream.ingest.staffing import Staff
     from stream.system import open_system
 
     with open_system(load_settings()) as system:
@@ -41,13 +40,12 @@ def retry(
             print(f"{rerun.skipped:,} cannot run again, as they are not stored; send them anew.")
         rejected = 0
         if wait and rerun.attempts:
-            with progress_bars("Scoring") as (show,):
-                rejected = wait_for(system, rerun, show)
+            with closing(Staff(system)) as staff, progress_bars("Scoring") as (show,):
+                rejected = wait_for(staff, rerun, show)
             print(f"{len(rerun.attempts) - rejected:,} scored, {rejected:,} rejected (see audit.items).")
     raise Exit(SOME_REJECTED if rejected or rerun.skipped else 0)
 
 
-@commands.command(rich_help_panel="Operate")
 def broker() -> None:
     """Print Kafka's address and password as shell variables, for your own producers and consumers."""
     from schemas.settings import load_settings
@@ -64,7 +62,6 @@ def broker() -> None:
         print(f"export {name}={shlex.quote(str(value))}")
 
 
-@commands.command(rich_help_panel="Operate")
 def schema(topic: Annotated[str, Argument(metavar="TOPIC", help="Such as posts or alerts.")]) -> None:
     """Print the JSON Schema of a topic's messages."""
     from stream.kafka.contracts import CONTRACTS, json_schema

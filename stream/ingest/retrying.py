@@ -1,9 +1,7 @@
 """Run items again, for `retry` and `rescore`. Each gains an attempt, and the earlier ones stay on record."""
 
 import json
-import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
@@ -14,18 +12,14 @@ from psycopg import Connection
 from schemas.errors import UnreadableError
 from schemas.messages import Message, Segment, Stored, media_of, parse
 from schemas.values import Kind
-from stream.agents import run_agent
 from stream.ingest.sending import BATCH, in_batches, send
+from stream.ingest.staffing import Staff
 from stream.outages import patiently
-from stream.store.presence import running_agents
 from stream.store.queries import queries_beside
-from stream.supervisor import Supervisor
 from stream.system import System
 from stream.workbench import Arrival
 
 SQL = queries_beside(__file__)
-
-POLL_SECONDS = 0.3
 
 
 @dataclass
@@ -61,23 +55,13 @@ def run_again(system: System, items: Iterable[UUID]) -> Rerun:
     return rerun
 
 
-def wait_for(system: System, rerun: Rerun, show: Callable[[int, int], None] = lambda *_: None) -> int:
-    """How many ended as rejected. Agents that nobody else runs are run meanwhile."""
-    with closing(Supervisor(most_failures=3)) as supervisor:
-        return wait_with(supervisor, system, rerun, show)
-
-
-def wait_with(
-    supervisor: Supervisor, system: System, rerun: Rerun, show: Callable[[int, int], None] = lambda *_: None
-) -> int:
-    """As `wait_for`, but the agents that it starts stay with the supervisor."""
+def wait_for(staff: Staff, rerun: Rerun, show: Callable[[int, int], None] = lambda *_: None) -> int:
+    """How many ended as rejected."""
     waiting, rejected = dict(rerun.attempts), 0
 
     def look() -> list[tuple[UUID, bool]]:
         window = dict(islice(waiting.items(), BATCH))
-        with system.database.connection() as connection:
-            for kind in rerun.kinds - running_agents(connection):
-                supervisor.add(f"{kind} agent", partial(run_agent, system.settings, kind))
+        with staff.system.database.connection() as connection:
             return connection.execute(SQL["ended"], [[*window], [*window.values()]]).fetchall()
 
     while waiting:
@@ -86,8 +70,8 @@ def wait_with(
             del waiting[item]
             rejected += is_rejected
         show(len(rerun.attempts) - len(waiting), len(rerun.attempts))
-        supervisor.tend()
-        time.sleep(0 if len(ended) == BATCH else POLL_SECONDS)
+        if waiting and len(ended) < BATCH:
+            staff.await_work(rerun.kinds)
     return rejected
 
 
@@ -110,10 +94,8 @@ def _is_at_hand(system: System, message: Message) -> bool:
     return True
 
 
-def _pieces(message: Message) -> Iterator[Message]:
+def _pieces(message: Message) -> Iterable[Message]:
     """The record keeps the message of only one of a video's pieces."""
-    if isinstance(message, Segment) and (piece := message.piece):
-        for number in range(piece.total):
-            yield message.model_copy(update={"piece": piece.model_copy(update={"number": number})})
-    else:
-        yield message
+    if isinstance(message, Segment) and message.piece:
+        return message.in_pieces(message.piece.duration_s)
+    return [message]

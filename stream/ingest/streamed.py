@@ -8,25 +8,24 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice, takewhile
 from pathlib import Path
+from typing import NamedTuple
 from uuid import UUID
 
 from schemas.results import Result
 from schemas.values import Kind, storable
-from stream.agents import run_agent
 from stream.ingest.files import Reading, read_file
 from stream.ingest.sending import BATCH, send
+from stream.ingest.staffing import Staff
 from stream.kafka.topics import lag
 from stream.outages import patiently
 from stream.panel.recordings import keep_recordings
 from stream.store import results
-from stream.store.presence import running_agents
-from stream.supervisor import Supervisor
 from stream.system import System
 from stream.workbench import Arrival, Workbench
 from workers.analysis.analyst import Analyst
 
-BATCH_SECONDS = 1
-POLL_SECONDS = 0.2
+BATCH_SECONDS = 0.2
+"""While the sender gathers a batch, the agents may have nothing to do."""
 STALL_SECONDS = 30
 
 Show = Callable[[int, int], None]
@@ -84,47 +83,49 @@ def run_files(
     system: System, files: Sequence[str], reading: Reading, show_sent: Show, show_scored: Show
 ) -> Generator[Result, None, None]:
     """Results in the order of the files. Agents that nobody else runs are run meanwhile."""
-    with closing(Supervisor(most_failures=3)) as supervisor:
+    with closing(Staff(system)) as staff:
         waiting: deque[Receipt] = deque()
         for receipts in send_files(system, files, reading, show_sent):
             waiting.extend(receipts)
-            patiently(partial(_staff, system, supervisor, receipts))
+            staff.provide(patiently(partial(_look, system, receipts)).unfinished)
         done, total = 0, sum(receipt.pieces for receipt in waiting)
         moved_at = time.monotonic()
         while waiting:
-            window = list(islice(waiting, BATCH))
-            begun, finished = patiently(partial(_look, system, window))
-            show_scored(done + begun, total)
-            for result in finished:
+            progress = patiently(partial(_look, system, list(islice(waiting, BATCH))))
+            show_scored(done + progress.pieces, total)
+            for result in patiently(partial(_results, system, progress.ready)):
                 receipt = waiting.popleft()
                 done, moved_at = done + receipt.pieces, time.monotonic()
                 yield result.model_copy(update={"source": receipt.file, "part": receipt.part})
-            if len(finished) < len(window):
-                patiently(partial(_staff, system, supervisor, window[len(finished) :]))
-                time.sleep(POLL_SECONDS)
+            if progress.unfinished:
+                staff.await_work(progress.unfinished)
             if time.monotonic() - moved_at > STALL_SECONDS:
                 patiently(partial(lag, system.broker, system.settings))  # Fails if Kafka stays away.
                 moved_at = time.monotonic()
 
 
-def _look(system: System, window: Sequence[Receipt]) -> tuple[int, list[Result]]:
-    """How many pieces are analysed, and the results up to the first item that has none."""
-    with system.database.connection() as connection:
-        progress = results.progress(connection, [receipt.item for receipt in window])
-        states = [progress.get(receipt.item, (0, False)) for receipt in window]
-        ended = [
-            receipt.item
-            for receipt, _ in takewhile(lambda pair: pair[1][1], zip(window, states, strict=True))
-        ]
-        found = results.results(connection, ended) if ended else {}
-    return sum(pieces for pieces, _ in states), [found[item] for item in ended]
+class _Progress(NamedTuple):
+    pieces: int
+    """How many are analysed."""
+    ready: list[UUID]
+    """The items before the first one that has no outcome."""
+    unfinished: set[Kind]
 
 
-def _staff(system: System, supervisor: Supervisor, receipts: Sequence[Receipt]) -> None:
+def _look(system: System, receipts: Sequence[Receipt]) -> _Progress:
+    items = [receipt.item for receipt in receipts]
     with system.database.connection() as connection:
-        progress = results.progress(connection, [receipt.item for receipt in receipts])
-        needed = {receipt.kind for receipt in receipts if not progress.get(receipt.item, (0, False))[1]}
-        missing = needed - running_agents(connection)
-    for kind in missing:
-        supervisor.add(f"{kind} agent", partial(run_agent, system.settings, kind))
-    supervisor.tend()
+        pieces, ended = results.progress(connection, items)
+    return _Progress(
+        sum(pieces[item] for item in items),
+        list(takewhile(ended.__contains__, items)),
+        {receipt.kind for receipt in receipts if receipt.item not in ended},
+    )
+
+
+def _results(system: System, items: Sequence[UUID]) -> list[Result]:
+    if not items:
+        return []
+    with system.database.connection() as connection:
+        found = results.results(connection, items)
+    return [found[item] for item in items]

@@ -17,11 +17,11 @@ from psycopg.types.json import Jsonb
 
 from schemas.messages import PIECE_SECONDS
 from schemas.values import Frozen, Task
-from stream.ingest.retrying import run_again, wait_with
+from stream.ingest.retrying import run_again, wait_for
+from stream.ingest.staffing import Staff
 from stream.learning.cases import KINDS
 from stream.outages import patiently
 from stream.store.queries import queries_beside
-from stream.supervisor import Supervisor
 from stream.system import System
 
 SQL = queries_beside(__file__)
@@ -59,13 +59,13 @@ def rescore(system: System, scope: Scope, *, alerts: bool, show: Callable[[Resco
     execute = partial(_execute, system)
     execute("drop_outdated", key)
     execute("begin", key)
-    with closing(Supervisor(most_failures=3)) as supervisor:
+    with closing(Staff(system)) as staff:
         while window := patiently(partial(_next_window, system, key | dict(scope))):
             items = [due.item for due in window]
             if alerts:
                 execute("want_alerts", [items])
             rerun = run_again(system, items)
-            rejected = wait_with(supervisor, system, rerun)
+            rejected = wait_for(staff, rerun)
             execute("want_no_alerts", [items])
             execute("advance", key | {"at": window[-1].received_at, "item": window[-1].item})
             tally.scored += len(rerun.attempts) - rejected

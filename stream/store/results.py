@@ -1,5 +1,6 @@
 """Read back what became of items."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from uuid import UUID
 
@@ -11,9 +12,10 @@ from stream.store.queries import queries_beside
 SQL = queries_beside(__file__)
 
 
-def progress(connection: Connection, items: Sequence[UUID]) -> Mapping[UUID, tuple[int, bool]]:
-    """For each item that has begun, how many pieces are analysed and whether it has an outcome."""
-    return {item: (pieces, ended) for item, pieces, ended in connection.execute(SQL["progress"], [items])}
+def progress(connection: Connection, items: Sequence[UUID]) -> tuple[Counter[UUID], set[UUID]]:
+    """How many pieces of each item are analysed, and which items have an outcome."""
+    begun = connection.execute(SQL["progress"], [items]).fetchall()
+    return Counter({item: pieces for item, pieces, _ in begun}), {item for item, _, ended in begun if ended}
 
 
 def results(connection: Connection, items: Sequence[UUID]) -> Mapping[UUID, Result]:

@@ -32,9 +32,7 @@ def split(job: Job[Message]) -> list[Message]:
             count = pages.count_pages(job.sources[0])
             return [message.model_copy(update={"page": page}) for page in range(1, count + 1)]
         case Segment():
-            first = Piece(number=0, duration_s=video.duration(job.sources[0]))
-            pieces = (Piece(number=number, duration_s=first.duration_s) for number in range(first.total))
-            return [message.model_copy(update={"piece": piece}) for piece in pieces]
+            return list(message.in_pieces(video.duration(job.sources[0])))
         case _:
             return [message]
 
