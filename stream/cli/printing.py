@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
+from operator import itemgetter
 from textwrap import shorten
 
 from rich import box
@@ -18,6 +19,7 @@ from rich.text import Text
 
 from schemas.detections import Detection, Gap
 from schemas.results import Result
+from stream.cli.arguments import count_of
 
 NOUNS = {"scan": "page", "post": "post", "segment": "video", "webcam": "recording"}
 RANKED = 10
@@ -61,37 +63,57 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 def print_results(results: Iterable[Result], as_json: bool) -> int:
     """Print each as it comes, and return how many were rejected."""
-    scored: Counter[str] = Counter()
-    flagged = rejected = 0
-    concerns: list[tuple[float, str]] = []
+    summary = _Summary()
     for result in results:
-        if result.status == "rejected":
-            rejected += 1
-        else:
-            scored[result.kind] += 1
-            flagged += any(detection.flagged for detection in result.detections)
-        if as_json:
-            print(result.model_dump_json(), flush=True)
-        else:
-            line = plain(f"{place_of(result.source, result.kind, result.part)}: {_verdict(result)}")
-            print(line, flush=True)
-            if concern := _concern(result):
-                concerns.append((concern, line))
-    if concerns and scored.total() > 1:
-        ranked = heapq.nlargest(RANKED, concerns, key=lambda concern: concern[0])
-        print("\nLook at these first:")
-        print(*(f"{rank:3}. {line}" for rank, (_, line) in enumerate(ranked, 1)), sep="\n")
+        summary.add(result)
+        print(result.model_dump_json() if as_json else _line(result), flush=True)
     if not as_json:
-        print(f"\nScored {counted(scored)}: {flagged:,} flagged. Rejected {rejected:,}.")
-    return rejected
+        summary.print()
+    return summary.rejected
+
+
+class _Summary:
+    def __init__(self) -> None:
+        self.rejected = self._flagged = 0
+        self._scored: Counter[str] = Counter()
+        self._industries: Counter[str] = Counter()
+        self._worst: list[tuple[float, Result]] = []
+
+    def add(self, result: Result) -> None:
+        if result.status == "rejected":
+            self.rejected += 1
+            return
+        self._scored[result.kind] += 1
+        adverts = (each for each in result.detections if each.flagged and each.task == "advert")
+        self._industries.update(str(advert.detail["industry"]) for advert in adverts)
+        if concern := _concern(result):
+            self._flagged += 1
+            self._worst = heapq.nlargest(RANKED, [*self._worst, (concern, result)], key=itemgetter(0))
+
+    def print(self) -> None:
+        if self._worst and self._scored.total() > 1:
+            print("\nLook at these first:")
+            for rank, (_, result) in enumerate(self._worst, 1):
+                print(f"{rank:3}. {_line(result)}")
+            if self._flagged > RANKED:
+                print(f"     and {self._flagged - RANKED:,} more")
+        industries = ", ".join(f"{name} {count:,}" for name, count in self._industries.most_common())
+        adverts = f"{count_of(self._industries.total(), 'advert')} ({industries}), " if industries else ""
+        print(
+            f"\nScored {counted(self._scored)}: {adverts}{self._flagged:,} flagged. Rejected {self.rejected:,}."
+        )
 
 
 def counted(kinds: Mapping[str, int]) -> str:
-    return ", ".join(f"{n:,} {NOUNS[kind]}{'s' * (n != 1)}" for kind, n in kinds.items()) or "nothing"
+    return ", ".join(count_of(count, NOUNS[kind]) for kind, count in kinds.items()) or "nothing"
 
 
 def place_of(source: str, kind: str, part: int) -> str:
     return f"{source}, {NOUNS[kind]} {part}" if kind in ("scan", "post") else source
+
+
+def _line(result: Result) -> str:
+    return plain(f"{place_of(result.source, result.kind, result.part)}: {_verdict(result)}")
 
 
 def _concern(result: Result) -> float:
