@@ -79,7 +79,7 @@ class _Client:
         with open_lock(self._folder.ready) as ready, open_lock(self._folder.failure) as failure:
             while ready.others() is Mode.FREE:
                 if failure.others() is not Mode.FREE:
-                    raise self._error(self._folder.failure.read_text())
+                    raise self._error(self._folder.failure.read_text("utf-8") or "its disk is full")
                 if self._keeper_crashed.is_set():
                     raise self._error("its keeper crashed")
                 if time.monotonic() > deadline:

@@ -45,7 +45,8 @@ class Keeper:
                     log.error("keeper: %s", error)
                     failures += 1
                     if failures > _SILENT_RETRIES:
-                        self.folder.failure.write_text(str(error))
+                        with suppress(OSError):
+                            self.folder.failure.write_text(str(error), encoding="utf-8")
                         failure.take()
 
     def _serve(self, failure: Lock) -> None:

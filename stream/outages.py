@@ -18,7 +18,7 @@ from tenacity import (
 
 Answer = TypeVar("Answer")
 
-OUTAGES = (psycopg.OperationalError, KafkaError)
+OUTAGES = (psycopg.OperationalError, psycopg.errors.IdleInTransactionSessionTimeout, KafkaError)
 
 log = logging.getLogger(__name__)
 

@@ -24,9 +24,9 @@ class System(Archive):
 
 
 @contextmanager
-def open_archive(settings: Settings, name: str = "mediawatch") -> Iterator[Archive]:
+def open_archive(settings: Settings, name: str = "mediawatch", unattended: bool = False) -> Iterator[Archive]:
     """Connect to the database alone, and keep the log sealed meanwhile."""
-    with open_database(settings, name) as database:
+    with open_database(settings, name, unattended) as database:
         reservations = Reservations(database)
         with database.connection() as transaction:
             identifier, media = join_installation(transaction, settings, reservations.reserve)
@@ -36,11 +36,11 @@ def open_archive(settings: Settings, name: str = "mediawatch") -> Iterator[Archi
 
 
 @contextmanager
-def open_system(settings: Settings, name: str = "mediawatch") -> Iterator[System]:
+def open_system(settings: Settings, name: str = "mediawatch", unattended: bool = False) -> Iterator[System]:
     """Connect, starting whichever embedded services are not running."""
     with (
         _embedded_services(settings),
-        open_archive(settings, name) as archive,
+        open_archive(settings, name, unattended) as archive,
         open_broker(settings) as broker,
     ):
         create_topics(broker, settings)

@@ -1,12 +1,13 @@
 """From messages to outcomes. Senders, agents and `analyze` all work here, so their results agree."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
+from typing import TypeVar
 
 from schemas.errors import UnreadableError
-from schemas.messages import Inline, Message, media_of
+from schemas.messages import Inline, Message, Stored, media_of
 from schemas.models import ModelSettings
 from schemas.settings import Settings
 from schemas.values import Kind
@@ -18,6 +19,8 @@ from workers.analysis.jobs import Findings, Job, Outcome, Rejection
 from workers.analysis.searches import Search, searched
 from workers.analysis.splitting import is_whole, portions
 from workers.learning.thresholds import in_feed
+
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,7 @@ class Workbench:
         """A whole file becomes its pages or pieces. Any other message stays as it is."""
         if not is_whole(message):
             return [Arrival(self.identifier.item(message))]
-        job = self._job(message)
-        parts = job if isinstance(job, Rejection) else self.analyst.split(job)
+        parts = self._confirmed(message, self._split(message), partial(self._split, message))
         if isinstance(parts, Rejection):
             return [Arrival(self.identifier.item(message), parts)]
         return [Arrival(self.identifier.item(part)) for part in parts]
@@ -51,7 +53,25 @@ class Workbench:
     def analyse(self, arrivals: Iterable[Arrival]) -> Iterator[list[tuple[Item, Outcome]]]:
         """The outcomes in order, a portion at a time."""
         for portion in portions(arrivals, lambda arrival: arrival.item.message):
-            yield list(zip((arrival.item for arrival in portion), self._outcomes(portion), strict=True))
+            yield [
+                (each.item, self._confirmed(each.item.message, outcome, partial(self._alone, each)))
+                for each, outcome in zip(portion, self._outcomes(portion), strict=True)
+            ]
+
+    def _confirmed(self, message: Message | None, answer: Answer, ask_again: Callable[[], Answer]) -> Answer:
+        """To a decoder, a media store that goes away under it looks like a damaged file."""
+        is_damaged = isinstance(answer, Rejection) or (isinstance(answer, Findings) and answer.gaps)
+        if is_damaged and message and any(isinstance(media, Stored) for media in media_of(message)):
+            answer = ask_again()
+            self._job(message)  # Raises while the store is away.
+        return answer
+
+    def _split(self, message: Message) -> list[Message] | Rejection:
+        job = self._job(message)
+        return job if isinstance(job, Rejection) else self.analyst.split(job)
+
+    def _alone(self, arrival: Arrival) -> Outcome:
+        return self._outcomes([arrival])[0]
 
     def _outcomes(self, arrivals: Sequence[Arrival]) -> list[Outcome]:
         outcomes: dict[int, Outcome] = {}

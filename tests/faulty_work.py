@@ -16,6 +16,8 @@ def shout(words):
             os.kill(os.getpid(), signal.SIGSEGV)
         if word == "bug":
             raise KeyError(word)
+        if word == "full":
+            Path("/dev/full").write_bytes(b"a model")
         if word == "hang":
             decoding.HANG_SECONDS = 0.1
             decoding.decode_each(time.sleep, [600])

@@ -13,11 +13,11 @@ from schemas.settings import Settings
 from schemas.values import Kind
 from stream.agents.batch import BatchHandler
 from stream.agents.loop import agent_app
-from stream.agents.losses import report_losses
 from stream.agents.precedence import Handler, LaneBench, Precedence
 from stream.agents.pulse import keep_pulse
-from stream.kafka.topics import LANES, Lane, Urgency, lane_of
-from stream.outages import OUTAGES
+from stream.alerts.losses import report_losses
+from stream.kafka.topics import LANES, Lane, Urgency, lane_of, progress
+from stream.outages import OUTAGES, patiently
 from stream.panel.warming import warm_up
 from stream.store import outbox
 from stream.store.presence import agent_name
@@ -34,8 +34,8 @@ def serve(settings: Settings, kind: Kind, pulse: Path | None) -> None:
         analysts = _analysts(settings, kind)
         for analyst in set(analysts.values()):
             stack.callback(analyst.close)
-        system = stack.enter_context(open_system(settings, agent_name(kind)))
-        report_losses(system)
+        system = stack.enter_context(open_system(settings, agent_name(kind), unattended=True))
+        _look_for_losses(system)
         if kind == "webcam":
             warm_up(system, analysts[lane_of(kind, Urgency.FILES)])
         asyncio.run(_serve(system, analysts, pulse))
@@ -55,6 +55,10 @@ def _handler(system: System, lane: Lane, analyst: Analyst, precedence: Precedenc
     return precedence.announced(BatchHandler(system, bench, lane), lane.urgency)
 
 
+def _look_for_losses(system: System) -> None:
+    patiently(lambda: report_losses(system, progress(system.broker, system.settings)), seconds=None)
+
+
 async def _serve(system: System, analysts: dict[Lane, Analyst], pulse: Path | None) -> None:
     endings: asyncio.Queue[Exception | None] = asyncio.Queue()
     for number in (signal.SIGTERM, signal.SIGINT):
@@ -67,7 +71,7 @@ async def _serve(system: System, analysts: dict[Lane, Analyst], pulse: Path | No
             system.broker,
             _handler(system, lane, analyst, precedence),
             fail=endings.put_nowait,
-            on_jump=partial(report_losses, system),
+            on_jump=partial(_look_for_losses, system),
         )
         for lane, analyst in analysts.items()
     ]

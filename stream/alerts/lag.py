@@ -1,4 +1,4 @@
-"""Notice that the agents fall behind, or that Kafka is away."""
+"""Notice that the agents fall behind, that messages expired unread, or that Kafka is away."""
 
 import time
 from collections import Counter
@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from kafka.errors import KafkaError
 
+from stream.alerts.losses import report_losses
 from stream.alerts.troubles import Case, report
 from stream.kafka.topics import Progress, progress
 from stream.system import System
@@ -25,10 +26,12 @@ class LagWatch:
 
     def check(self, system: System) -> None:
         try:
-            behind = list(self.cases(progress(system.broker, system.settings), time.monotonic()))
+            partitions = progress(system.broker, system.settings)
             self._answered_at, is_down = time.monotonic(), False
         except KafkaError:
-            behind, is_down = [], time.monotonic() - self._answered_at >= self._patience_s
+            partitions, is_down = [], time.monotonic() - self._answered_at >= self._patience_s
+        report_losses(system, partitions)
+        behind = list(self.cases(partitions, time.monotonic()))
         with system.database.connection() as transaction:
             report(transaction, system.settings, "lag_growing", behind)
             report(transaction, system.settings, "kafka_down", [KAFKA_DOWN] if is_down else [])

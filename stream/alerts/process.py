@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 def serve(settings: Settings) -> None:
     """Each chore has a thread, so a dead receiver or broker holds up no other."""
     couriers = {name: courier_for(name, each) for name, each in settings.alerts.receivers.items()}
-    with open_system(settings, "mediawatch alert sender") as system:
+    with open_system(settings, "mediawatch alert sender", unattended=True) as system:
         lag_watch = LagWatch(settings.alerts.lag_seconds)
         chores = [
             (3.0, partial(_sweep, system)),

@@ -1,5 +1,6 @@
 """Alerts about the system itself. A trouble raises one when it begins, and may again once it has ended."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -15,6 +16,8 @@ from stream.store.queries import queries_beside
 
 SQL = queries_beside(__file__)
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Case:
@@ -27,7 +30,10 @@ def report(transaction: Connection, settings: Settings, trouble: Trouble, cases:
     """Take these as all the cases of this trouble that this machine sees now."""
     present = {"type": trouble, "subjects": [case.subject for case in cases]}
     begun = {subject for (subject,) in transaction.execute(SQL["note_present"], present)}
-    register(transaction, [_notice(settings, trouble, case) for case in cases if case.subject in begun])
+    new = [case for case in cases if case.subject in begun]
+    for case in new:
+        log.warning("%s", case.summary)
+    register(transaction, [_notice(settings, trouble, case) for case in new])
 
 
 def _notice(settings: Settings, trouble: Trouble, case: Case) -> Notice:

@@ -25,7 +25,10 @@ EXPIRED = Rejection("its frame expired before an agent read it; keep a webcam ag
 
 def keep_sweeping(settings: Settings) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), open_system(settings, "mediawatch panel sweeper") as system:
+    with (
+        suppress(KeyboardInterrupt),
+        open_system(settings, "mediawatch panel sweeper", unattended=True) as system,
+    ):
         try:
             patiently(partial(frames.enforce_retention, system), seconds=None)
             while True:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Literal
 from urllib.parse import quote, urlencode
 
@@ -40,8 +41,13 @@ def database_url(settings: Settings) -> Iterator[str]:
 
 
 @contextmanager
-def open_database(settings: Settings, name: str = "mediawatch") -> Iterator[Database]:
-    """A pool that acts as the agents' role. Its connections go by `name` in `pg_stat_activity`."""
+def open_database(
+    settings: Settings, name: str = "mediawatch", unattended: bool = False
+) -> Iterator[Database]:
+    """A pool that acts as the agents' role. Its connections go by `name` in `pg_stat_activity`.
+
+    Postgres ends a transaction that an `unattended` process leaves idle, so a frozen one holds up no other.
+    """
     with (
         database_url(settings) as url,
         ConnectionPool(
@@ -51,7 +57,7 @@ def open_database(settings: Settings, name: str = "mediawatch") -> Iterator[Data
             max_size=8,
             timeout=10,
             reconnect_timeout=10,
-            configure=_configure,
+            configure=partial(_configure, unattended=unattended),
             check=ConnectionPool.check_connection,
             num_workers=1,
         ) as pool,
@@ -102,6 +108,8 @@ def patient(url: str) -> str:
         raise UsageError("a database URL is not of the form postgresql://user:password@host/name") from None
 
 
-def _configure(connection: Connection) -> None:
+def _configure(connection: Connection, unattended: bool) -> None:
     connection.execute(SQL["configure"])
+    if unattended:
+        connection.execute(SQL["limit_idling"])
     connection.commit()

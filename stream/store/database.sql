@@ -7,6 +7,11 @@ SET jit = off;
 SET plan_cache_mode = force_custom_plan;
 SELECT set_config('role', role, false) FROM record.logins WHERE purpose = 'agent';
 
+-- name: limit_idling
+-- As long as a send to Kafka may take. A limit that the database's operator has set stands.
+SELECT set_config('idle_in_transaction_session_timeout', '30s', false)
+WHERE current_setting('idle_in_transaction_session_timeout') = '0';
+
 -- name: become_owner
 SET LOCAL ROLE NONE;
 

@@ -1,5 +1,6 @@
 """Decoders and models in a child process, so that a file which crashes one costs only its own item."""
 
+import errno
 import io
 import logging
 import threading
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 Subject = TypeVar("Subject")
 Answer = TypeVar("Answer")
 Work = Callable[[Sequence[Subject]], list[Answer | Rejection]]
+
+_EXHAUSTED = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE)
 
 log = logging.getLogger(__name__)
 _recent: "FIFOCache[ModelSettings, Detectors]" = FIFOCache(maxsize=32)
@@ -73,13 +76,12 @@ class Analyst:
         kind: Kind = "post",
         models: ModelSettings | None = None,
     ) -> list[Answer | Rejection]:
-        """Do the work on all at once. If that fails, halve them until the one to blame stands alone."""
+        """Do the work on all at once. If that fails, do each alone: a hang then costs the fewest waits."""
         answers = self._try(work, subjects)
         if not isinstance(answers, Rejection):
             return answers
-        if middle := len(subjects) // 2:
-            halves = subjects[:middle], subjects[middle:]
-            return [answer for half in halves for answer in self.each(work, half, kind, models)]
+        if len(subjects) > 1:
+            return [self.each(work, [subject], kind, models)[0] for subject in subjects]
         # Blame the subject only if a harmless one passes and this one then fails again.
         models = models or self._settings.model_copy(update={"sexism": "default", "smoking": "default"})
         if isinstance(self._try(partial(_analyse, models), [_harmless_job(kind)]), Rejection):
@@ -108,6 +110,8 @@ def _guarded(
     except (ServiceError, UsageError):
         raise
     except Exception as error:
+        if isinstance(error, OSError) and error.errno in _EXHAUSTED:
+            raise ServiceError(f"the analysis cannot go on: {error}") from None
         log.exception("an analysis failed")
         return Rejection(f"its analysis failed with {type(error).__name__}; the log says more")
 

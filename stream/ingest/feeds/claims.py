@@ -2,8 +2,9 @@
 
 import threading
 
-from psycopg import Connection, OperationalError
+from psycopg import Connection
 
+from stream.outages import OUTAGES
 from stream.store.database import Database
 from stream.store.queries import queries_beside
 
@@ -25,7 +26,7 @@ class Claims:
             try:
                 with connection.transaction():
                     return connection.execute(SQL["claim"], [feed]).fetchone() == (True,)
-            except OperationalError:
+            except OUTAGES:
                 self.close()
                 raise
 

@@ -30,7 +30,7 @@ SOURCES: dict[SourceName, Callable[[Feed], Source]] = {
 
 def serve(settings: Settings) -> None:
     """Run until killed, which loses nothing."""
-    with open_system(settings, "mediawatch feeds") as system, watching(system):
+    with open_system(settings, "mediawatch feeds", unattended=True) as system, watching(system):
         threading.Event().wait()
 
 

@@ -43,6 +43,16 @@ def test_a_trouble_that_flickers_raises_one_alert_and_another_once_it_has_ended(
 
 
 @pytest.mark.services
+def test_lost_messages_raise_one_alert_though_no_agent_runs(site, archive, monkeypatch):
+    monkeypatch.setattr(lag, "progress", lambda *_: [Progress("posts", 0, first=9, done=2, end=9)])
+    system = SimpleNamespace(settings=archive.settings, database=archive.database, broker=None)
+    for _ in range(2):
+        LagWatch(patience_s=120).check(system)
+    [(summary,)] = site.sql("SELECT summary FROM audit.alerts")
+    assert summary.startswith("Kafka deleted 7 unread messages of posts[0]")
+
+
+@pytest.mark.services
 def test_a_kafka_that_stays_away_raises_an_alert(site, archive, monkeypatch):
     def refuse(*_):
         raise KafkaTimeoutError
