@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO_HOME := $(CURDIR)/.demo
 
-.PHONY: install demo test quick lint pins
+.PHONY: install demo test quick chaos soak lint pins
 
 install: .venv/installed
 
@@ -22,6 +22,15 @@ test: install
 # The tests that need no model and no service.
 quick: install
 	$(BIN)/python -m pytest -m "not models and not services and not accuracy"
+
+# On a small disk in memory that only this run sees, and as an ordinary user.
+chaos: install
+	mkdir -p .chaos
+	unshare --map-root-user --mount sh -c 'mount -t tmpfs -o size=2g chaos .chaos && \
+		exec unshare --map-user=65534 --map-group=65534 $(BIN)/python -m tests.chaos .chaos $(OPTIONS)'
+
+soak: install
+	$(BIN)/python -m tests.chaos.soak $(OPTIONS)
 
 lint: install
 	$(BIN)/ruff check .

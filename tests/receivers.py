@@ -36,6 +36,8 @@ def receiving(refusals=0, hanging=False):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers["content-length"]))
+            if len(body) < int(self.headers["content-length"]):  # Its sender was killed.
+                return
             inbox.answering.wait()
             inbox.refusals -= 1
             inbox.requests.append((dict(self.headers), body, inbox.refusals < 0))

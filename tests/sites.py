@@ -20,6 +20,8 @@ COMMAND = str(Path(sys.executable).with_name("mediawatch"))
 
 
 class Site:
+    command = (COMMAND,)
+
     def __init__(self, folder, **settings):
         self.folder = folder
         inherited = {
@@ -36,7 +38,7 @@ class Site:
 
     def start(self, *arguments, **options):
         """A command in the background. It is stopped when the test ends."""
-        command = [COMMAND, *map(str, arguments)]
+        command = [*self.command, *map(str, arguments)]
         process = subprocess.Popen(command, env=self.environment, cwd=self.folder, text=True, **options)
         self._started.append(process)
         return process
