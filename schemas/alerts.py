@@ -7,7 +7,7 @@ from uuid import UUID
 from pydantic import AwareDatetime, Field, SecretStr, field_validator, model_validator
 
 from schemas.feeds import WebAddress
-from schemas.values import FeedName, Frozen
+from schemas.values import FeedName, Frozen, SearchTask
 
 TOPIC = "topic"
 """The receiver that stands for the alerts topic."""
@@ -24,7 +24,7 @@ class Alert(Frozen):
     version: Literal[1] = 1
     id: UUID
     """The same however often it is delivered."""
-    type: Flag | Trouble
+    type: Flag | SearchTask | Trouble
     summary: str
     raised_at: AwareDatetime
     link: str
@@ -42,8 +42,8 @@ class Alert(Frozen):
 class Rule(Frozen):
     feeds: tuple[FeedName, ...] | None = None
     """Unset, all."""
-    tasks: tuple[Flag, ...] = ("sexism", "smoking", "tobacco_term")
-    """Whose flags raise an alert."""
+    tasks: tuple[Literal[Flag, "search"] | SearchTask, ...] = ("sexism", "smoking", "tobacco_term", "search")
+    """Whose flags raise an alert. `search:NAME` is a saved detector, and `search` is all of them."""
     min_score: float = Field(0, ge=0, le=1)
     """Flags with a lower score raise none."""
     min_seconds: float = Field(0, ge=0)

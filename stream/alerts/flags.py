@@ -1,4 +1,7 @@
-"""Hold new flags against the rules: one alert for an incident, and one for each task on a page or post."""
+"""Hold new flags against the rules: one alert for an incident, and one for each task on a page or post.
+
+A saved detector has no incidents, so in video it raises one for each minute in which it matches.
+"""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -7,7 +10,7 @@ from uuid import UUID, uuid5
 from psycopg import Connection
 from psycopg.rows import class_row
 
-from schemas.alerts import Alert, Flag, Rule
+from schemas.alerts import Alert, Rule
 from schemas.settings import Settings
 from stream import console
 from stream.alerts.register import Notice, register
@@ -15,7 +18,7 @@ from stream.store.queries import queries_beside
 
 SQL = queries_beside(__file__)
 
-HEADLINES: dict[Flag, str] = {
+HEADLINES = {
     "advert": "An advert",
     "sexism": "Possible sexism",
     "smoking": "Smoking",
@@ -25,7 +28,7 @@ HEADLINES: dict[Flag, str] = {
 
 @dataclass(frozen=True)
 class Finding:
-    task: Flag
+    task: str
     feed: str
     item: UUID
     score: float
@@ -34,13 +37,13 @@ class Finding:
     smoking_s: float | None
     evidence_s: float | None
     alerted: UUID | None
-    """The alert that the incident raised when it was shorter."""
+    """The alert that the incident raised when it was shorter, or that stands for the minute."""
 
     def meets(self, rule: Rule) -> bool:
         long_enough = self.smoking_s is None or self.smoking_s >= rule.min_seconds
         return (
             rule.covers(self.feed)
-            and self.task in rule.tasks
+            and any(task in rule.tasks for task in (self.task, self.task.partition(":")[0]))
             and self.score >= rule.min_score
             and long_enough
         )
@@ -61,12 +64,13 @@ def raise_alerts(transaction: Connection, settings: Settings) -> None:
 
 
 def _alert(finding: Finding, address: str) -> Alert:
+    headline = HEADLINES.get(finding.task) or f"A match for {finding.task.removeprefix('search:')}"
     when = f" at {finding.at:%F %T} UTC" if finding.at else ""
     second = "" if finding.evidence_s is None else f"?t={finding.evidence_s:.0f}"
     return Alert(
         id=finding.alerted or uuid5(finding.item, f"{finding.task}{second}"),
         type=finding.task,
-        summary=f"{HEADLINES[finding.task]} in {finding.feed}{when}, score {finding.score:.2f}",
+        summary=f"{headline} in {finding.feed}{when}, score {finding.score:.2f}",
         raised_at=datetime.now(UTC),
         link=f"{address}/items/{finding.item}{second}",
         feed=finding.feed,

@@ -50,5 +50,5 @@ def trends(connection: Connection, period: Period) -> Trends:
 
 
 def flagged_tasks(connection: Connection) -> list[str]:
-    """The built-in tasks, and the saved searches that have flagged something."""
+    """The built-in tasks, and the saved searches that run or have flagged something."""
     return list(dict.fromkeys([*TASKS, *(task for (task,) in connection.execute(SQL["tasks"]))]))

@@ -13,4 +13,7 @@ WITH RECURSIVE tasks (task) AS (
     UNION ALL
     SELECT (SELECT min(task) FROM state.flags WHERE stands AND task > tasks.task) FROM tasks WHERE task IS NOT NULL
 )
-SELECT task FROM tasks WHERE task IS NOT NULL;
+SELECT task FROM tasks WHERE task IS NOT NULL
+UNION
+SELECT 'search:' || name FROM state.saved_searches WHERE live
+ORDER BY task;

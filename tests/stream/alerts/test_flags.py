@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
 
@@ -13,9 +14,11 @@ from stream.alerts.flags import raise_alerts
 from stream.store import outbox
 from stream.store.acceptance import accept
 from stream.store.recording import record
+from tests import holdings
 from tests.receivers import SECRET
 from tests.records import CARD, commit, seconds, segment
-from workers.analysis.jobs import Findings, Rejection
+from workers.analysis.jobs import Embedding, Findings, Rejection
+from workers.analysis.searches import Search, searched
 
 pytestmark = pytest.mark.services
 
@@ -93,6 +96,25 @@ def test_rules_choose_by_feed_task_and_score(site, archive):
     )
     look(archive, rules={"strong": {"feeds": ["posts"], "tasks": ["sexism"], "min_score": 0.9}})
     assert site.sql("SELECT type, item FROM audit.alerts") == [("sexism", wanted[0].id)]
+
+
+def test_a_saved_detector_alerts_once_for_a_post_and_once_for_each_minute_on_air(site, archive):
+    picture = Embedding("clip-made-up", holdings.direction(0), 0)
+    detectors = [Search(name, name, picture.vector, 0.5) for name in ("beer", "wine")]
+    rules = {"all": {"to": []}, "beer": {"tasks": ["search:beer"]}}
+    videos = [segment(archive, f"{after_s}", after_s=after_s) for after_s in (6, 0, 60)]
+    item, _ = post(archive, "a picture")
+    for each, findings in (
+        *((video, replace(seconds(video), embeddings=(picture,))) for video in videos),
+        (item, Findings((), (), embeddings=(replace(picture, start_s=None, picture=0),))),
+    ):
+        commit(archive, (each, searched(findings, detectors)))
+        look(archive, rules=rules, receivers={"desk": HOOK})
+    alerted = "SELECT type, receiver, array_agg(item ORDER BY raised_at) FROM audit.alerts GROUP BY 1, 2"
+    assert sorted(site.sql(alerted)) == [
+        (task, receiver, [videos[0].id, videos[2].id, item.id])
+        for task, receiver in (("search:beer", "desk"), ("search:beer", "topic"), ("search:wine", "topic"))
+    ]
 
 
 def test_a_retry_raises_alerts_and_a_second_scoring_does_not(site, archive):

@@ -187,6 +187,7 @@ def test_a_search_is_tried_on_the_archive_then_saved_then_started(system, site, 
     assert site.sql("SELECT name, live FROM state.saved_searches") == [("beer-mats", False)]
     client.post(saved, data={"threshold": 0.7, "live": True})
     assert site.sql("SELECT threshold, live FROM state.saved_searches") == [(0.7, True)]
+    assert "<h2>Beer mats</h2>" in shown(client, "/")
     with system.database.connection() as transaction:
         erase_items(transaction, [example], by="ada")
     assert client.get(saved).status_code == 404
