@@ -161,11 +161,12 @@ def test_a_dropped_file_is_accepted_with_its_title_and_date_and_a_report_downloa
     page.dispatch_event("main", "drop", {"dataTransfer": dropped})
     page.keyboard.type("Il Giornale")
     page.get_by_label("Published or aired on").fill("2026-03-01")
-    page.get_by_role("button", name="Send", exact=True).click()
+    # The figures above refresh themselves, which can move a button from under a click.
+    page.get_by_role("button", name="Send", exact=True).press("Enter")
     expect(page.locator(".receipts")).to_contain_text("1 accepted")
     assert site.sql("SELECT source, title, (aired_at AT TIME ZONE 'Europe/Rome')::text FROM audit.items") == [
         ("post & more.txt", "Il Giornale", "2026-03-01 00:00:00")
     ]
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download").click()
-    assert "<html" in download.value.path().read_text()
+        page.get_by_role("button", name="Download").press("Enter")
+    assert "<html" in download.value.path().read_text(encoding="utf-8")
