@@ -3,6 +3,7 @@ CREATE TABLE state.flags (
     item uuid REFERENCES record.contents ON DELETE CASCADE,
     task text,
     feed text NOT NULL,
+    kind text NOT NULL,
     received_at timestamptz NOT NULL,
     -- False once reviewers have overturned all of it.
     stands boolean NOT NULL,
@@ -31,9 +32,9 @@ BEGIN
                 AND later.review > said.review AND later.span @> said.span
         )
     )
-    SELECT item, task, feed, received_at, bool_or(stands), max(waiting)
+    SELECT item, task, feed, kind, received_at, bool_or(stands), max(waiting)
     FROM found JOIN record.items USING (item) JOIN record.contents USING (item)
-    GROUP BY item, task, feed, received_at
+    GROUP BY item, task, feed, kind, received_at
     ON CONFLICT (item, task) DO UPDATE SET stands = excluded.stands, waiting = excluded.waiting;
 END
 $$;

@@ -1,20 +1,54 @@
 CREATE INDEX ON record.items (received_at);
+CREATE INDEX ON record.items (received_at) WHERE kind IN ('scan', 'post');
 CREATE INDEX ON record.items (feed, received_at);
+CREATE INDEX ON record.items (kind, received_at);
+CREATE INDEX ON record.items (aired_at);
+CREATE INDEX ON record.items (kind, aired_at);
 CREATE INDEX ON record.outcomes (finished_at) WHERE reason IS NOT NULL;
+CREATE INDEX ON record.embeddings (analysis) WHERE encoder LIKE 'clip-%';
+-- Without it, Postgres expects pages in a channel, and reads all of the channel to find them.
+CREATE STATISTICS record.kinds_of_feeds (mcv) ON feed, kind FROM record.items;
 
 -- The filters of a search; a null one lets all pass. Postgres plans this as part of the query that calls it.
+-- Items are listed by the time that the filters' own index holds, so a list of old days does not pass all later ones.
 CREATE FUNCTION state.matching_items(
     of_feed text, of_kind text, flagged_as text, since timestamptz, before timestamptz
-) RETURNS SETOF record.items LANGUAGE sql STABLE
+) RETURNS TABLE (item uuid, kind text, part integer, listed_at timestamptz) LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT items.* FROM record.items
+    SELECT items.item, items.kind, part, CASE
+        WHEN coalesce(since, before) IS NOT NULL THEN aired_at
+        WHEN flagged_as IS NOT NULL THEN flags.received_at
+        ELSE items.received_at
+    END
+    FROM record.items
     LEFT JOIN state.flags ON flags.item = items.item AND task = flagged_as AND stands
+        AND (of_feed IS NULL OR flags.feed = of_feed) AND (of_kind IS NULL OR flags.kind = of_kind)
     WHERE (of_feed IS NULL OR items.feed = of_feed)
-        AND (kind = of_kind OR of_kind IS NULL AND kind <> 'webcam')
+        AND (items.kind = of_kind OR of_kind IS NULL AND items.kind <> 'webcam')
         AND (flagged_as IS NULL OR task IS NOT NULL)
         AND (since IS NULL OR aired_at >= since)
         AND (before IS NULL OR aired_at < before);
 END;
+
+-- What trigrams cannot find: words of one or two letters, and each character that has no case, such as 烟, & or 🚬.
+CREATE FUNCTION record.short_words(words text) RETURNS text[] LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN array_remove(regexp_split_to_array(lower(words), '(?:[[:lower:][:digit:]]{3,}|[^[:lower:][:digit:]])+'), '')
+    || string_to_array(regexp_replace(words, '[[:lower:][:upper:][:digit:][:space:]]+', '', 'g'), NULL);
+CREATE INDEX ON record.texts USING gin (record.short_words(text));
+
+-- The texts that hold all `likes`, `phrases` and `short` words. Trigrams cannot serve ALL, so two are asked for singly.
+CREATE FUNCTION record.texts_holding(likes text[], phrases text[], short text[], one text, other text)
+RETURNS TABLE (analysis bigint) LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT analysis FROM record.texts
+    WHERE (one IS NULL OR text ILIKE one) AND (other IS NULL OR text ILIKE other)
+        AND (text ILIKE ALL (likes) AND text ~* ALL (phrases)) IS TRUE
+        AND (short = '{}' OR record.short_words(text) @> short);
+END;
+
+-- The kind of item that an embedding came from.
+CREATE FUNCTION record.kind_of(start_s float8, picture smallint) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN start_s IS NOT NULL THEN 'segment' WHEN picture IS NOT NULL THEN 'post' ELSE 'scan' END;
 
 -- A search kept as a detector. A picture matches when the cosine of its CLIP embedding reaches the threshold.
 CREATE TABLE state.saved_searches (

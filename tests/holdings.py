@@ -59,7 +59,8 @@ def _keep(system, message, scores, text, terms, vector, detail):
         detections.append(
             detection("tobacco_term", 0.9, {"term": term, "start": start, "end": start + len(term)})
         )
-    embeddings = () if vector is None else (Embedding("clip-made-up", vector),)
+    place = 0 if message.kind == "post" else None
+    embeddings = () if vector is None else (Embedding("clip-made-up", vector, picture=place),)
     item = system.identifier.item(message)
     records.commit(system, (item, Findings(tuple(detections), tuple(CARDS.values()), text, embeddings)))
     return item.id

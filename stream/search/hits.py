@@ -1,9 +1,9 @@
 """What a search may be limited to, and what it finds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self, get_args
 from uuid import UUID
 
 from psycopg import Connection
@@ -18,10 +18,13 @@ SQL = queries_beside(__file__)
 EXCERPT_CHARACTERS = 280
 LAST_DAY = date(3000, 1, 1)
 
+SearchedKind = Literal["scan", "post", "segment"]
+KINDS: tuple[SearchedKind, ...] = get_args(SearchedKind)
+
 
 class Filters(Frozen):
     feed: FeedName | None = None
-    kind: Literal["scan", "post", "segment"] | None = None
+    kind: SearchedKind | None = None
     flagged: Label | None = None
     """A task whose flag stands."""
     since: date | None = Field(None, lt=LAST_DAY)
@@ -39,6 +42,10 @@ class Filters(Frozen):
             "since": self.since and datetime.combine(self.since, time(), UTC),
             "before": self.until and datetime.combine(self.until + timedelta(days=1), time(), UTC),
         }
+
+    def by_kind(self, kinds: Iterable[SearchedKind]) -> list[Self]:
+        """The same filters for each of these kinds that they let pass."""
+        return [self.model_copy(update={"kind": kind}) for kind in kinds if self.kind in (None, kind)]
 
 
 class Match(NamedTuple):
@@ -81,6 +88,12 @@ def describe(connection: Connection, matches: Sequence[Match], phrase: str = "")
 def newest(
     connection: Connection, filters: Filters, count: int, skip: int = 0, *, rejected: bool = False
 ) -> list[Hit]:
-    query = "rejected" if rejected else "flagged" if filters.flagged else "newest"
+    query = "rejected" if rejected else "newest"
     rows = connection.execute(SQL[query], filters.parameters | {"count": count, "skip": skip})
     return describe(connection, [Match(*row) for row in rows])
+
+
+def count_items(connection: Connection, filters: Filters, most: int) -> int:
+    """How many pass the filters, counting no further than `most`."""
+    [(count,)] = connection.execute(SQL["count"], filters.parameters | {"most": most})
+    return int(count)

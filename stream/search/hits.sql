@@ -18,7 +18,7 @@ WHERE item = ANY (%(items)s);
 
 -- name: newest
 SELECT item FROM state.matching_items(%(feed)s, %(kind)s, %(flagged)s, %(since)s, %(before)s)
-ORDER BY received_at DESC, kind, part, item
+ORDER BY listed_at DESC, kind, part, item
 LIMIT %(count)s OFFSET %(skip)s;
 
 -- name: rejected
@@ -28,9 +28,7 @@ WHERE reason IS NOT NULL
 ORDER BY finished_at DESC, part, item
 LIMIT %(count)s OFFSET %(skip)s;
 
--- name: flagged
-SELECT item FROM state.flags
-JOIN state.matching_items(%(feed)s, %(kind)s, NULL, %(since)s, %(before)s) USING (item)
-WHERE task = %(flagged)s AND stands AND (%(feed)s::text IS NULL OR flags.feed = %(feed)s)
-ORDER BY flags.received_at DESC, kind, part, item
-LIMIT %(count)s OFFSET %(skip)s;
+-- name: count
+SELECT count(*) FROM (
+    SELECT FROM state.matching_items(%(feed)s, %(kind)s, %(flagged)s, %(since)s, %(before)s) LIMIT %(most)s
+) AS passing;

@@ -1,7 +1,8 @@
-"""The index of picture embeddings.
+"""The indexes of picture embeddings.
 
-It sorts them into lists around centres, so an agent's insert costs little. The centres are chosen anew each
-time the archive has grown about fourfold, while agents go on writing.
+Each sorts them into lists around centres, so an agent's insert costs little. The centres are chosen anew each
+time it has grown about fourfold, while agents go on writing. Each kind of item has its own: the thousands
+nearest to a frame are all frames, so in one index a search for pages like it would reach none.
 """
 
 import logging
@@ -15,6 +16,7 @@ from psycopg.errors import InsufficientPrivilege
 
 from schemas.errors import ServiceError
 from schemas.settings import Settings
+from stream.search.hits import KINDS, SearchedKind
 from stream.store.database import database_url
 from stream.store.queries import queries_beside
 
@@ -35,9 +37,8 @@ class IndexSize(NamedTuple):
     embeddings: float
 
 
-def index_size(connection: Connection) -> IndexSize | None:
-    row = connection.execute(SQL["size"]).fetchone()
-    return IndexSize(*row) if row else None
+def index_sizes(connection: Connection) -> dict[SearchedKind, IndexSize]:
+    return {kind: IndexSize(*size) for kind, *size in connection.execute(SQL["sizes"])}
 
 
 def sample_percent(connection: Connection) -> float:
@@ -58,17 +59,17 @@ def keep_index(settings: Settings) -> None:
 
 
 def update_index(settings: Settings) -> bool:
-    """Build it if it is due and no other process is at it. Return whether it was built."""
+    """Build those that are due, unless another process is at it. Return whether any was built."""
     with database_url(settings) as url, psycopg.connect(url, autocommit=True) as owner:
         [(our_turn,)] = owner.execute(SQL["take_turn"])
-        percent = sample_percent(owner)
-        [(sampled,)] = owner.execute(SQL["count"], [percent])
-        embeddings, size = sampled * 100 / percent, index_size(owner)
-        if not our_turn or embeddings < FEWEST_EMBEDDINGS:
+        percent, sizes = sample_percent(owner), index_sizes(owner)
+        embeddings = {kind: count * 100 / percent for kind, count in owner.execute(SQL["count"], [percent])}
+        if not our_turn or not (sizes or sum(embeddings.values()) >= FEWEST_EMBEDDINGS):
             return False
-        lists = min(MOST_LISTS, 2 ** round(math.log2(embeddings) / 2))
-        if size and size.lists >= lists:
-            return False
-        for step in ("allow_memory", "drop_next", "build_next", "drop_old", "rename_next"):
-            owner.execute(sql.SQL(SQL[step]).format(lists=lists))
-        return True
+        for kind in KINDS:
+            lists = min(MOST_LISTS, 2 ** round(math.log2(embeddings.get(kind, 1)) / 2))
+            if kind not in sizes or sizes[kind].lists < lists:
+                names = {"lists": lists, "kind": kind, "index": sql.Identifier(f"likeness_{kind}")}
+                for step in ("allow_memory", "drop_next", "build_next", "drop_old", "rename_next"):
+                    owner.execute(sql.SQL(SQL[step]).format(**names))
+        return index_sizes(owner) != sizes

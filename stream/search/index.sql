@@ -1,12 +1,15 @@
--- name: size
-SELECT split_part(reloptions[1], '=', 2)::integer, greatest(reltuples, 1)
-FROM pg_class WHERE oid = to_regclass('record.embeddings_by_likeness');
+-- name: sizes
+SELECT kind, split_part(reloptions[1], '=', 2)::integer, greatest(reltuples, 1)
+FROM unnest('{scan,post,segment}'::text[]) AS kind
+JOIN pg_class ON oid = to_regclass('record.likeness_' || kind);
 
 -- name: pages
 SELECT pg_relation_size('record.embeddings') / current_setting('block_size')::integer;
 
 -- name: count
-SELECT count(*) FROM record.embeddings TABLESAMPLE SYSTEM (%s) WHERE encoder LIKE 'clip-%%';
+SELECT record.kind_of(start_s, picture), count(*) FROM record.embeddings TABLESAMPLE SYSTEM (%s)
+WHERE encoder LIKE 'clip-%%'
+GROUP BY 1;
 
 -- name: take_turn
 SELECT pg_try_advisory_lock(hashtextextended('search index', 0));
@@ -16,15 +19,15 @@ SET maintenance_work_mem = '512MB';
 
 -- name: drop_next
 -- An interrupted build leaves it behind.
-DROP INDEX CONCURRENTLY IF EXISTS record.embeddings_by_likeness_next;
+DROP INDEX CONCURRENTLY IF EXISTS record.likeness_next;
 
 -- name: build_next
-CREATE INDEX CONCURRENTLY embeddings_by_likeness_next ON record.embeddings
+CREATE INDEX CONCURRENTLY likeness_next ON record.embeddings
 USING ivfflat ((vector::halfvec(512)) halfvec_ip_ops) WITH (lists = {lists})
-WHERE encoder LIKE 'clip-%';
+WHERE encoder LIKE 'clip-%' AND record.kind_of(start_s, picture) = {kind};
 
 -- name: drop_old
-DROP INDEX CONCURRENTLY IF EXISTS record.embeddings_by_likeness;
+DROP INDEX CONCURRENTLY IF EXISTS record.{index};
 
 -- name: rename_next
-ALTER INDEX record.embeddings_by_likeness_next RENAME TO embeddings_by_likeness;
+ALTER INDEX record.likeness_next RENAME TO {index};

@@ -2,14 +2,16 @@
 
 import json
 import math
+from collections.abc import Iterable
+from dataclasses import dataclass
 from uuid import UUID
 
 import numpy as np
 from psycopg import Connection
 
 from schemas.errors import UsageError
-from stream.search.hits import Filters, Hit, Match, describe
-from stream.search.index import index_size
+from stream.search.hits import KINDS, Filters, Hit, Match, count_items, describe
+from stream.search.index import index_sizes
 from stream.store.queries import queries_beside
 from workers.picture import Vectors
 
@@ -20,7 +22,7 @@ COMPARISONS = 100_000
 REACH = 3_000
 """How many of the nearest it tests against the filters."""
 FEW_ITEMS = 4_000
-"""When the filters leave no more than this, all their embeddings are compared."""
+"""When the filters leave no more than this of a kind, all their embeddings are compared."""
 
 
 def as_text(vector: Vectors) -> str:
@@ -52,33 +54,55 @@ def nearest(
     exact: bool = False,
 ) -> list[Hit]:
     """The best first. A minute of video appears once, with its best frame."""
-    asked, wanted = filters.parameters | {"vector": as_text(vector), "few": FEW_ITEMS}, skip + count
-    size, filtered = index_size(transaction), filters != Filters()
-    if filtered and (exact or not transaction.execute(SQL["many"], asked).rowcount):
-        matches = _best(transaction, "among", asked | {"few": None}, wanted)
-    elif not size:
-        matches = _best(transaction, "outwards", asked | {"reach": None}, wanted)
-    else:
-        share = 1 if exact else min(1, COMPARISONS / size.embeddings)
-        transaction.execute(SQL["use_index"], [str(max(8, math.ceil(share * size.lists)))])
-        matches = _best(transaction, "outwards", asked | {"reach": REACH if filtered else None}, wanted)
-        transaction.execute(SQL["plan_freely"])
-        if filtered and len(matches) < wanted:
+    search = _Search(transaction, as_text(vector), skip + count)
+    sizes = {} if exact else index_sizes(transaction)
+    if not sizes:
+        return describe(transaction, search.exactly(filters)[skip:])
+    passing = {each: count_items(transaction, each, FEW_ITEMS + 1) for each in filters.by_kind(KINDS)}
+    many = {each: sizes[each.kind] for each in passing if each.kind in sizes and passing[each] > FEW_ITEMS}
+    share = COMPARISONS / max(COMPARISONS, sum(size.embeddings for size in many.values()))
+    matches = []
+    for each in passing:
+        if size := many.get(each):
+            matches += search.through_index(each, max(8, math.ceil(share * size.lists)))
+        elif passing[each]:
+            matches += search.exactly(each)
+    return describe(transaction, _best(matches)[skip : skip + count])
+
+
+@dataclass(frozen=True)
+class _Search:
+    transaction: Connection
+    vector: str
+    wanted: int
+
+    def exactly(self, filters: Filters) -> list[Match]:
+        return self._ask("outwards" if filters == Filters() else "among", filters, most=None)
+
+    def through_index(self, filters: Filters, lists: int) -> list[Match]:
+        self.transaction.execute(SQL["use_index"], [str(lists)])
+        matches = self._ask("outwards", filters, most=REACH + self.wanted * 10)
+        self.transaction.execute(SQL["plan_freely"])
+        if len(matches) < self.wanted:
             # Few of the nearest pass the filters, so look at some that do.
-            both = matches + _best(transaction, "among", asked, wanted)
-            minutes = {(match.item, (match.second or 0) // 60): match for match in both}
-            matches = sorted(minutes.values(), key=lambda match: -(match.similarity or 0))[:wanted]
-    return describe(transaction, matches[skip:])
+            matches += self._ask("among", filters, most=FEW_ITEMS)
+        return matches
+
+    def _ask(self, query: str, filters: Filters, most: int | None) -> list[Match]:
+        """Ask for more until there are enough, because many frames may come from one minute."""
+        asked = filters.parameters | {"vector": self.vector, "most": most}
+        limit = self.wanted + self.wanted // 4
+        while True:
+            rows = self.transaction.execute(SQL[query], asked | {"limit": limit}).fetchall()
+            best = _best(Match(*row) for row in rows)
+            if len(best) >= self.wanted or len(rows) < limit:
+                return best[: self.wanted]
+            limit *= 8
 
 
-def _best(transaction: Connection, query: str, asked: dict[str, object], count: int) -> list[Match]:
-    """Ask for more until there are enough, because many frames may come from one minute."""
-    limit = count + count // 4
-    while True:
-        rows = transaction.execute(SQL[query], asked | {"limit": limit}).fetchall()
-        best: dict[int, Match] = {}
-        for analysis, *match in rows:
-            best.setdefault(analysis, Match(*match))
-        if len(best) >= count or len(rows) < limit:
-            return list(best.values())[:count]
-        limit *= 8
+def _best(matches: Iterable[Match]) -> list[Match]:
+    """The best of each page, post and minute, in order."""
+    best: dict[tuple[UUID, float], Match] = {}
+    for match in sorted(matches, key=lambda match: -(match.similarity or 0)):
+        best.setdefault((match.item, (match.second or 0) // 60), match)
+    return list(best.values())

@@ -8,10 +8,6 @@ WHERE item = %(item)s AND encoder LIKE 'clip-%%'
 ORDER BY start_s > %(second)s, abs(start_s - %(second)s), picture
 LIMIT 1;
 
--- name: many
--- A row, if the filters leave more than a few items.
-SELECT FROM state.matching_items(%(feed)s, %(kind)s, %(flagged)s, %(since)s, %(before)s) OFFSET %(few)s LIMIT 1;
-
 -- name: use_index
 SELECT set_config('ivfflat.probes', %s, true), set_config('enable_seqscan', 'off', true);
 
@@ -20,13 +16,13 @@ SET LOCAL enable_seqscan = on;
 
 -- name: outwards
 -- Walk from the nearest outwards, and test the filters only on as many as it takes.
-SELECT analysis, item, start_s, picture, -distance
+SELECT item, start_s, picture, -distance
 FROM (
     SELECT analysis, start_s, picture, vector::halfvec(512) <#> %(vector)s::halfvec(512) AS distance
     FROM record.embeddings
-    WHERE encoder LIKE 'clip-%%'
+    WHERE encoder LIKE 'clip-%%' AND (%(kind)s::text IS NULL OR record.kind_of(start_s, picture) = %(kind)s)
     ORDER BY distance
-    LIMIT %(reach)s OFFSET 0
+    LIMIT %(most)s OFFSET 0
 ) AS near, LATERAL (
     SELECT item FROM record.current_analyses
     JOIN state.matching_items(%(feed)s, %(kind)s, %(flagged)s, %(since)s, %(before)s) USING (item)
@@ -37,9 +33,9 @@ ORDER BY distance
 LIMIT %(limit)s;
 
 -- name: among
-SELECT analysis, item, start_s, picture, -(vector <#> %(vector)s::halfvec) AS similarity
+SELECT item, start_s, picture, -(vector <#> %(vector)s::halfvec) AS similarity
 FROM (
-    SELECT item FROM state.matching_items(%(feed)s, %(kind)s, %(flagged)s, %(since)s, %(before)s) LIMIT %(few)s
+    SELECT item FROM state.matching_items(%(feed)s, %(kind)s, %(flagged)s, %(since)s, %(before)s) LIMIT %(most)s
 ) AS passing
 JOIN record.current_analyses USING (item)
 JOIN record.embeddings USING (analysis)

@@ -19,7 +19,7 @@ from stream.console.wording import link
 from stream.console.workshop import TheWorkshop
 from stream.search import hits, pictures, texts
 from stream.search.encoding import encode
-from stream.search.index import index_size
+from stream.search.index import index_sizes
 from stream.store.status import feed_counts
 
 router = APIRouter(prefix="/search")
@@ -31,7 +31,7 @@ MAX_PICTURE_BYTES = 64 * 2**20
 class SearchFields(SoughtFields):
     within: Literal["pictures", "text"] | None = None
     feed: FeedName | None = None
-    kind: Literal["scan", "post", "segment"] | None = None
+    kind: hits.SearchedKind | None = None
     flagged: Label | None = None
     since: date | None = Field(None, lt=hits.LAST_DAY)
     until: date | None = Field(None, lt=hits.LAST_DAY)
@@ -56,7 +56,7 @@ def search_page(
     found: dict[str, list[hits.Hit]] = {}
     with system.database.connection() as connection:
         feeds, tasks = [each.feed for each in feed_counts(connection)], flagged_tasks(connection)
-        has_pictures, indexed = pictures.has_pictures(connection), index_size(connection) is not None
+        has_pictures, indexed = pictures.has_pictures(connection), bool(index_sizes(connection))
         if within == "newest":
             found["newest"] = hits.newest(connection, filters, *window, rejected=asked.rejected)
         elif within != "pictures":

@@ -37,13 +37,19 @@ def film(archive, vectors, **fields):
     return item.id
 
 
-def test_text_is_found_as_people_type_it(archive):
+def test_text_is_found_as_people_type_it(archive, monkeypatch):
     offer = holdings.page(archive, text="Get 50% off\nrolling   TOBACCO today")
     hungarian = holdings.post(archive, "A DOHÁNYZÁS árt; 50 off, tobacco rolling")
     chinese = holdings.post(archive, "他在吸烟 a_b (c)")
     italian = holdings.post(archive, "L’alcol, l alcol")
     holdings.post(archive, "l alcol")
-    for words, found in {
+    brand = holdings.post(archive, "(BP) sells L&M 🚬")
+    subpoena = holdings.post(archive, "A subpoena for Hill&Moss, 150%")
+    cases = {
+        "bp": [brand],
+        "l&m": [brand],
+        "🚬": [brand],
+        "poen mos": [subpoena],
         "l'alcol": [italian],
         '"l’alcol, l"': [italian],
         "tobacco rolling": [hungarian, offer],
@@ -56,8 +62,10 @@ def test_text_is_found_as_people_type_it(archive):
         "o_f": [],
         "\\": [],
         '"': [],
-    }.items():
-        assert containing(archive, words) == found, words
+    }
+    for reach in (texts.REACH, 0):  # Among the latest, then through the index.
+        monkeypatch.setattr(texts, "REACH", reach)
+        assert {words: containing(archive, words) for words in cases} == cases
 
 
 def test_filters_narrow_both_kinds_of_search(archive):
@@ -95,12 +103,17 @@ def test_the_index_is_built_when_due_and_finds_what_came_before_and_after(archiv
     later = holdings.page(archive, vector=holdings.direction(1000))
     assert nearest(archive, holdings.direction(123), 1) == [(films[2], 23)]
     assert nearest(archive, holdings.direction(1000), 1) == [(later, None)]
-    # Both pages lie at the far end of the index.
-    twin, opposite = holdings.page(archive, vector=holdings.direction(1000)), -holdings.direction(1000)
-    assert nearest(archive, opposite, 1, kind="scan")[0][0] in (later, twin)
+    # Hundreds of frames are nearer than any page, and the best page is neither the first nor the last.
+    opposite = -holdings.direction(1000)
+    best, last = (
+        holdings.page(archive, vector=share * -opposite + (1 - share**2) ** 0.5 * holdings.direction(1001))
+        for share in (0.6, 0.8)
+    )
+    assert nearest(archive, opposite, 1, kind="scan") == [(best, None)]
+    assert nearest(archive, opposite, 1, feed="magazines") == [(best, None)]
     with archive.database.connection() as transaction:
         everything = pictures.nearest(transaction, opposite, Filters(), 20, exact=True)
-    assert {hit.item for hit in everything} == {*films, later, twin}
+    assert {hit.item for hit in everything} == {*films, later, best, last}
 
 
 def test_a_mistyped_filter_is_not_taken_for_an_empty_result(archive, site):
