@@ -1,17 +1,17 @@
 """A large archive of generated records, made in SQL. Its items have no files."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal
-from uuid import uuid4
+from typing import Literal, NamedTuple
 
 import psycopg
 from psycopg import sql
 from psycopg.conninfo import make_conninfo
+from psycopg.errors import DuplicateDatabase
 from pydantic import SecretStr
 
 from deploy import embedded
@@ -26,69 +26,66 @@ SQL = queries_beside(__file__)
 
 SINCE = datetime(2026, 1, 1, tzinfo=UTC)
 QUARTER_S = 90 * 86_400
-SEGMENT_S = 60
 _AT_ONCE = 2_000
+
+
+class Feed(NamedTuple):
+    name: str
+    kind: Literal["segment", "post", "scan"]
+    items: int
+    step_s: float
+    """From one item to the next, and so a segment's length."""
+    since: datetime = SINCE
+
+
+@contextmanager
+def archive_in(home: Path) -> Iterator[Archive]:
+    """It is made if it is missing, and stays until it is dropped."""
+    with _server(home) as (url, connection):
+        with suppress(DuplicateDatabase):
+            connection.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(_database(home))))
+        settings = Settings(home=home, database_url=SecretStr(make_conninfo(url, dbname=_database(home))))
+        with open_archive(settings) as archive:
+            yield archive
+
+
+def drop_archive(home: Path) -> None:
+    with _server(home) as (_, connection):
+        connection.execute(sql.SQL("DROP DATABASE IF EXISTS {}").format(sql.Identifier(_database(home))))
 
 
 @contextmanager
 def scratch_archive() -> Iterator[Archive]:
-    """An empty archive that is gone afterwards. MEDIAWATCH_TEST_HOME lends it a running server."""
+    """An empty archive that is gone afterwards."""
     with TemporaryDirectory() as home:
-        server = Path(os.environ.get("MEDIAWATCH_TEST_HOME") or home)
-        with embedded.postgres(server) as url, psycopg.connect(url, autocommit=True) as connection:
-            name = f"benchmark_{uuid4().hex}"
-            connection.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(name)))
-            settings = Settings(home=Path(home), database_url=SecretStr(make_conninfo(url, dbname=name)))
-            try:
-                with open_archive(settings) as archive:
-                    yield archive
-            finally:
-                connection.execute(sql.SQL("DROP DATABASE {}").format(sql.Identifier(name)))
+        try:
+            with archive_in(Path(home)) as archive:
+                yield archive
+        finally:
+            drop_archive(Path(home))
 
 
-def generate(
-    archive: Archive,
-    detections: int = 10_000_000,
-    *,
-    posts: int = 0,
-    pages: int = 0,
-    segment_s: int = SEGMENT_S,
-    logged: bool = False,
-) -> None:
-    """Seconds of video from SINCE on: up to a quarter for `tv-1`, then for `tv-2`, and so on.
-
-    The feeds `social` and `magazines` spread their items over the same quarter.
-    With `logged`, the rows enter the log. It unbolts some tables, so the archive must be a scratch one.
-    """
+def generate(archive: Archive, feeds: Iterable[Feed], *, logged: bool = False) -> None:
+    """With `logged`, the rows enter the log. It unbolts some tables, so the archive must be a benchmark's."""
     _as_owner(archive, SQL["before"])
-    for channel, done in enumerate(range(0, detections, QUARTER_S), 1):
-        segments = min(QUARTER_S, detections - done) // segment_s
-        _fill(archive, f"tv-{channel}", "segment", segments, segment_s, logged)
-    _fill(archive, "social", "post", posts, QUARTER_S / max(posts, 1), logged)
-    _fill(archive, "magazines", "scan", pages, QUARTER_S / max(pages, 1), logged)
+    for feed in feeds:
+        _fill(archive, feed, logged)
     if logged:
         seal(archive)
     _as_owner(archive, SQL["after"])
 
 
-def _fill(
-    archive: Archive,
-    feed: str,
-    kind: Literal["segment", "post", "scan"],
-    count: int,
-    step: float,
-    logged: bool,
-) -> None:
-    for first in range(0, count, _AT_ONCE):
-        last = min(count, first + _AT_ONCE) - 1
-        known = {"feed": feed, "kind": kind, "first": first, "last": last, "since": SINCE, "step": step}
+def _fill(archive: Archive, feed: Feed, logged: bool) -> None:
+    for first in range(0, feed.items, _AT_ONCE):
+        last = min(feed.items, first + _AT_ONCE) - 1
+        known = feed._asdict() | {"first": first, "last": last}
         with archive.database.connection() as transaction:
             if not logged:
                 become_owner(transaction)
             transaction.execute(SQL["models"])
             known["items"] = [item for (item,) in transaction.execute(SQL["items"], known)]
             known["analyses"] = [analysis for (analysis,) in transaction.execute(SQL["analyses"], known)]
-            for query in ("contents", kind, "texts", "outcomes", "incidents"):
+            for query in ("contents", feed.kind, "texts", "outcomes", "incidents"):
                 transaction.execute(SQL[query], known)
         if first == 0:
             _as_owner(archive, "ANALYZE")
@@ -98,3 +95,15 @@ def _as_owner(archive: Archive, statements: str) -> None:
     with archive.database.connection() as transaction:
         become_owner(transaction)
         transaction.execute(statements)
+
+
+@contextmanager
+def _server(home: Path) -> Iterator[tuple[str, psycopg.Connection]]:
+    """MEDIAWATCH_TEST_HOME lends a running one."""
+    server = Path(os.environ.get("MEDIAWATCH_TEST_HOME") or home)
+    with embedded.postgres(server) as url, psycopg.connect(url, autocommit=True) as connection:
+        yield url, connection
+
+
+def _database(home: Path) -> str:
+    return f"benchmark_{home.name}"

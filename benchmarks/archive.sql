@@ -16,14 +16,14 @@ SELECT task || '-generated', task, 'default', 0.5, '{"generated": true}' FROM un
 ON CONFLICT DO NOTHING;
 
 -- name: items
--- Items `first` to `last` of a feed, one each `step` seconds from `since`.
+-- Items `first` to `last` of a feed, one each `step_s` seconds from `since`. A hundred pages make an issue.
 INSERT INTO record.items (item, feed, kind, part, title, aired_at, duration_s, received_at)
-SELECT md5(%(feed)s::text || number)::uuid, %(feed)s, %(kind)s,
+SELECT md5(%(name)s::text || number)::uuid, %(name)s, %(kind)s,
     CASE %(kind)s WHEN 'scan' THEN number %% 100 + 1 ELSE 1 END,
     CASE %(kind)s WHEN 'scan' THEN 'Magazine ' || number / 100 %% 12 END,
-    at, CASE %(kind)s WHEN 'segment' THEN %(step)s END, at + interval '1 minute'
+    at, CASE %(kind)s WHEN 'segment' THEN %(step_s)s END, at + interval '1 minute'
 FROM generate_series(%(first)s::integer, %(last)s::integer) AS number,
-LATERAL (SELECT %(since)s::timestamptz + number * %(step)s::float8 * interval '1 second') AS times (at)
+LATERAL (SELECT %(since)s::timestamptz + CASE %(kind)s WHEN 'scan' THEN number / 100 * 100 ELSE number END * %(step_s)s::float8 * interval '1 second') AS times (at)
 RETURNING item;
 
 -- name: contents
@@ -33,7 +33,7 @@ SELECT item, source, CASE kind WHEN 'post' THEN 'author-' || left(item::text, 3)
     jsonb_build_object('version', 1, 'attempt', 1, 'kind', kind, 'feed', feed, 'at', aired_at, 'source', source)
         || CASE kind WHEN 'post' THEN jsonb_build_object('text', 'generated')
             ELSE jsonb_build_object('media', jsonb_build_object('sha256', sha256)) END
-FROM record.items, LATERAL concat(feed, '-', aired_at) AS source, LATERAL encode(sha256(uuid_send(item)), 'hex') AS sha256
+FROM record.items, LATERAL concat(feed, '-', aired_at) AS source, LATERAL encode(sha256(source::bytea), 'hex') AS sha256
 WHERE item = ANY (%(items)s);
 
 -- name: analyses
@@ -50,7 +50,7 @@ RETURNING analysis;
 INSERT INTO record.detections (analysis, task, score, flagged, start_s, end_s, model, detail)
 SELECT analysis, 'smoking', CASE WHEN flagged THEN 0.6 + 0.4 * random() ELSE 0.2 * random() END, flagged,
     second, second + 1, 'smoking-generated', CASE WHEN flagged THEN '{"product": "cigarette"}' ELSE '{}' END::jsonb
-FROM (SELECT analysis, generate_series(0, %(step)s::integer - 1) AS second FROM unnest(%(analyses)s::bigint[]) AS analysis) AS seconds,
+FROM (SELECT analysis, generate_series(0, %(step_s)s::integer - 1) AS second FROM unnest(%(analyses)s::bigint[]) AS analysis) AS seconds,
 LATERAL (SELECT second < 6 AND hashint8(analysis) %% 100 = 0) AS drawn (flagged);
 
 -- name: scan

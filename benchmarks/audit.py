@@ -11,7 +11,7 @@ from uuid import UUID
 
 import psycopg
 
-from benchmarks.archive import SEGMENT_S, generate, scratch_archive
+from benchmarks.archive import QUARTER_S, Feed, generate, scratch_archive
 from stream.audit.verification import Verification
 from stream.reports.forms import FORMS
 from stream.reports.gathering import gather
@@ -25,13 +25,22 @@ SQL = queries_beside(__file__)
 
 QUARTER = read_period("2026-Q1", "2026-Q1", "Europe/Rome")
 RUNS = 3
+SEGMENT_S = 60
 
 Figures = Iterator[tuple[str, str]]
 
 
 def generating(archive: Archive, detections: int, segment_s: int) -> Figures:
     posts, pages = detections // 1_000, detections // 2_000
-    fill = partial(generate, archive, detections, posts=posts, pages=pages, segment_s=segment_s, logged=True)
+    feeds = [
+        Feed(f"tv-{channel}", "segment", min(QUARTER_S, detections - done) // segment_s, segment_s)
+        for channel, done in enumerate(range(0, detections, QUARTER_S), 1)
+    ]
+    feeds += [
+        Feed("social", "post", posts, QUARTER_S / max(posts, 1)),
+        Feed("magazines", "scan", pages, QUARTER_S / max(pages, 1)),
+    ]
+    fill = partial(generate, archive, feeds, logged=True)
     made = f"{detections:,} seconds in {segment_s} s segments, {posts:,} posts and {pages:,} pages"
     yield f"Generating and sealing {made}", f"{timed(fill):.0f} s"
     with archive.database.connection() as transaction:

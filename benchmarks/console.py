@@ -1,79 +1,104 @@
-"""How long the console's pages and searches take on a large generated archive, over HTTP.
-
-Half of the items are posts, three tenths six-second segments and a fifth pages. Each segment and page has a
-generated embedding. Words are encoded by the real model.
-"""
+"""How long the console's pages and searches take on a large simulated archive, over HTTP."""
 
 import re
 import statistics
 import time
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import timedelta
 from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 import httpx
-import psycopg
 import typer
 from tenacity import retry, stop_after_delay, wait_fixed
 
-from benchmarks.archive import generate, scratch_archive
+from benchmarks.archive import archive_in, drop_archive, scratch_archive
+from benchmarks.simulated_archive import fill
 from stream.cli.printing import print_table
 from stream.console import address, serve, tokens
-from stream.search.index import update_index
 from stream.store.archive import Archive
-from stream.store.database import database_url
 from stream.store.queries import queries_beside
+from stream.store.status import feed_counts
 from stream.supervisor import Supervisor
 from stream.system import open_system
 
 SQL = queries_beside(__file__)
 
-WORDS = ("a glass of beer", "una sigaretta accesa", "Frau am Herd", "roulette", "piros autó", "海滩上的孩子")
+WORDS = {
+    "words": ("a glass of beer", "un perro", "Frau am Strand", "football", "piros autó", "海滩上的孩子"),
+    "common": ("the", "and", "with", "people", "love", "today"),
+    "middling": ("coffee", "market", "street", "doctor", "summer", "wine"),
+    "rare": ("cigarette", "nicotine", "roulette", "vodka", "lottery", "sexism"),
+    "short": ("bp", "l%26m", "🚬", "zq", "tv", "50%25"),
+    "chinese": ("一七", "七与", "丕东", "丣个", "吸烟", "香烟"),
+}
 PAGES = {
     "overview, 30 days": "/",
     "overview, 52 weeks": "/?period=year",
     "item: video": "/items/{segment}",
     "item: page": "/items/{scan}",
     "item: post": "/items/{post}",
-    "latest items": "/search",
-    "latest flagged in a feed": "/search?feed=magazines&flagged=sexism",
-    "text, in every item": "/search?within=text&q=generated+text",
-    "text, in one feed": "/search?within=text&q=generated&feed=social",
-    "text, rare": "/search?within=text&q=abc{round}",
-    "text, absent": "/search?within=text&q=cigarette",
-    "words: pictures and text": "/search?q={words}",
-    "words, one feed": "/search?within=pictures&q={words}&feed=magazines",
-    "words, flagged as sexist": "/search?within=pictures&q={words}&flagged=sexism",
-    "words, one week": "/search?within=pictures&q={words}&since=2026-01-05&until=2026-01-11",
-    "words, a feed with no pictures": "/search?q={words}&feed=social",
-    "like a picture": "/search?like={scan}",
-    "try a detector": "/detectors/draft?q={words}",
     "accounts": "/accounts",
-}
-QUEUES = {
-    "review: answer and next": "/review",
-    "review: incidents": "/review?task=smoking",
+    "try a detector": "/detectors/draft?q={words}",
+    "review": "/review",
+    "review: incidents of a feed": "/review?task=smoking&feed=tv-2",
     "review: random samples": "/review?only_samples=1",
+    "latest": "/search",
+    "latest, page 40": "/search?page=40",
+    "latest, rejected": "/search?rejected=1",
+    "text, middling": "/search?within=text&q={middling}",
+    "text, rare": "/search?within=text&q={rare}",
+    "text, absent": "/search?within=text&q={rare}ness",
+    "text, two words": "/search?within=text&q={common}+{middling}",
+    "text, a phrase": '/search?within=text&q="{common}+{middling}"',
+    "text, short words and signs": "/search?within=text&q={short}",
+    "text, Chinese": "/search?within=text&q={chinese}",
+    "text, page 10": "/search?within=text&q={middling}&page=10",
+    "pictures and text": "/search?q={words}",
 }
+SEARCHES = {
+    "latest": "/search?",
+    "text": "/search?within=text&q={common}",
+    "words": "/search?within=pictures&q={words}",
+    "like a frame": "/search?like={segment}",
+}
+FILTERS = {
+    "all": "",
+    "a large feed": "feed=magazines",
+    "a small feed": "feed=posters",
+    "posts": "kind=post",
+    "an early week": "since={week}&until={week_end}",
+    "flagged as sexist": "flagged=sexism",
+    "early adverts": "flagged=advert&until={week_end}",
+    "nothing passes": "feed=tv-1&flagged=advert",
+}
+"""Each of the searches is made with each of these."""
 
 
-def fill(archive: Archive, items: int) -> None:
-    with database_url(archive.settings) as url, psycopg.connect(url, autocommit=True) as owner:
-        drops, makes = zip(*owner.execute(SQL["postponed"]), strict=True)
-        for query in drops:
-            owner.execute(query)
-        generate(archive, items * 3 // 10 * 6, posts=items // 2, pages=items // 5, segment_s=6)
-        for query in (SQL["pool"], SQL["embeddings"], *makes, "VACUUM ANALYZE"):
-            owner.execute(query)
-    update_index(archive.settings)
+def addresses(archive: Archive, rounds: int) -> dict[str, list[str]]:
+    """Each round asks for something else."""
+    with archive.database.connection() as connection:
+        choices = WORDS | dict(connection.execute(SQL["examples"], [rounds]).fetchall())
+        week = feed_counts(connection)[0].last_received_at.date() - timedelta(days=80)
+    turns = [
+        {name: values[turn % len(values)] for name, values in choices.items()}
+        | {"week": week + timedelta(days=turn), "week_end": week + timedelta(days=turn + 6)}
+        for turn in range(rounds)
+    ]
+    paths = PAGES | {
+        f"{search}: {name}": f"{path}&{fields}"
+        for search, path in SEARCHES.items()
+        for name, fields in FILTERS.items()
+    }
+    return {name: [path.format(**turn) for turn in turns] for name, path in paths.items()}
 
 
-def measure(archive: Archive, rounds: int) -> list[list[str]]:
-    """The first round loads the text model and warms the caches, and is not counted."""
+@contextmanager
+def console(archive: Archive) -> Iterator[httpx.Client]:
     with archive.database.connection() as transaction:
         token = tokens.create(transaction, f"benchmark {time.time()}", "admin")
-        examples: dict[str, object] = dict(transaction.execute(SQL["examples"]).fetchall())
     settings, headers = archive.settings, {"Authorization": f"Bearer {token}"}
     with (
         open_system(settings),
@@ -82,42 +107,51 @@ def measure(archive: Archive, rounds: int) -> list[list[str]]:
     ):
         supervisor.add("console", partial(serve, settings))
         retry(wait=wait_fixed(0.5), stop=stop_after_delay(120))(client.get)("/health/ready")
-
-        def get(path: str, turn: int = 0) -> str:
-            filled = path.format(words=WORDS[turn % len(WORDS)], round=turn, **examples)
-            return client.get(filled).raise_for_status().text
-
-        def answering(path: str) -> Callable[[int], None]:
-            page = get(path)
-
-            def answer(_: int) -> None:
-                nonlocal page
-                [question] = re.findall(r'name="question" value="([^"]+)"', page)
-                assert client.post(path, data={"question": question, "answer": "yes"}).is_redirect
-                page = get(path)
-
-            return answer
-
-        rows = [_row(name, partial(get, path), rounds) for name, path in PAGES.items()]
-        return rows + [_row(name, answering(path), rounds) for name, path in QUEUES.items()]
+        yield client
 
 
-def _row(name: str, request: Callable[[int], object], rounds: int) -> list[str]:
-    times = []
-    for turn in range(rounds + 1):
-        started = time.perf_counter()
-        request(turn)
-        times.append(1000 * (time.perf_counter() - started))
-    return [name, f"{statistics.median(times[1:]):.0f}", f"{max(times[1:]):.0f}"]
+def milliseconds(client: httpx.Client, path: str) -> float:
+    """A review counts with its answer."""
+    started = time.perf_counter()
+    page = client.get(path).raise_for_status().text
+    for question in re.findall(r'name="question" value="([^"]+)"', page):
+        assert client.post(path, data={"question": question, "answer": "yes"}).is_redirect
+    return 1000 * (time.perf_counter() - started)
+
+
+def recall(client: httpx.Client, paths: Sequence[str]) -> str:
+    """How many of the hits on the first page of an exact search the quick one finds."""
+
+    def hits(path: str) -> set[str]:
+        return set(re.findall('<a href="/items/([^"]+)', client.get(path).raise_for_status().text))
+
+    pairs = [(hits(path), hits(f"{path}&exact=1")) for path in paths]
+    return f"{sum(len(quick & exact) for quick, exact in pairs)} of {sum(len(exact) for _, exact in pairs)}"
 
 
 def main(
     items: Annotated[int, typer.Option(min=10_000)] = 1_000_000,
-    rounds: Annotated[int, typer.Option(min=1)] = 10,
+    rounds: Annotated[int, typer.Option(min=1)] = 6,
+    keep: Annotated[Path | None, typer.Option(help="Fill an archive here once, and use it again.")] = None,
+    drop: Annotated[bool, typer.Option(help="Only drop the database of the kept archive.")] = False,
+    check: Annotated[bool, typer.Option(help="Hold picture searches against exact ones, untimed.")] = False,
 ) -> None:
-    with scratch_archive() as archive:
-        fill(archive, items)
-        print_table([f"{items:,} items", "median ms", "slowest ms"], measure(archive, rounds))
+    if keep and drop:
+        return drop_archive(keep)
+    with archive_in(keep) if keep else scratch_archive() as archive:
+        with archive.database.connection() as connection:
+            held = sum(feed.received for feed in feed_counts(connection))
+        if not held:
+            fill(archive, items)
+        title, asked = f"{held or items:,} items", addresses(archive, rounds)
+        with console(archive) as client:
+            if check:
+                by_picture = [name for name in asked if name.startswith(("words", "like"))]
+                return print_table([title, "found"], [[n, recall(client, asked[n])] for n in by_picture])
+            for _ in range(2):  # The first pass loads the text model and the system's file cache.
+                times = {name: [milliseconds(client, path) for path in asked[name]] for name in asked}
+    rows = [[name, f"{statistics.median(each):.0f}", f"{max(each):.0f}"] for name, each in times.items()]
+    print_table([title, "median ms", "slowest ms"], rows)
 
 
 if __name__ == "__main__":
