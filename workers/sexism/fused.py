@@ -7,7 +7,7 @@ from schemas.detections import Detection, ModelCard
 from schemas.models import ModelSettings
 from workers.encoders import Encoders
 from workers.learning.lessons import Judge, described
-from workers.sexism.content import Content
+from workers.sexism.content import HEADLINE_WORDS, Content
 from workers.sexism.fusion import Fusion
 from workers.sexism.pictures import PictureVerdict, Viewer
 from workers.sexism.text import TextVerdict, read_sexism, topic_of
@@ -26,6 +26,7 @@ class Fused:
             recipe={
                 "visual": self._viewer.recipe,
                 "text": reader.recipe,
+                "headline_words": [HEADLINE_WORDS[0], HEADLINE_WORDS[-1]],
                 "fusion": self._fusion.model_dump(),
             },
         )
@@ -34,18 +35,17 @@ class Fused:
 
     def detect(self, subjects: Sequence[Content]) -> list[list[Detection]]:
         seen = iter(self._viewer.view([picture for content in subjects for picture in content.pictures]))
-        read = iter(
-            read_sexism(self._reader, [passage for content in subjects for passage in content.written])
-        )
+        texts = [[*content.written, *content.headlines] for content in subjects]
+        read = iter(read_sexism(self._reader, [passage for own in texts for passage in own]))
         return [
             [
                 self._detection(
                     content,
                     max(islice(seen, len(content.pictures)), key=lambda picture: picture.score, default=None),
-                    max(islice(read, len(content.written)), key=lambda text: text.score, default=None),
+                    max(islice(read, len(own)), key=lambda text: text.score, default=None),
                 )
             ]
-            for content in subjects
+            for content, own in zip(subjects, texts, strict=True)
         ]
 
     def _detection(

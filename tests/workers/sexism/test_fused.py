@@ -44,6 +44,19 @@ def test_a_flag_quotes_its_sentence_and_names_its_form(detector):
 
 
 @pytest.mark.models
+def test_a_headline_is_not_drowned_by_the_rest_of_its_advert(detector):
+    headline = "Girls do laundry,\nboys do science."
+    copy = "Six bedrooms and nine bathrooms on seven acres, with views of the slopes. Call 435 640 7441.\n"
+    alone, advert = (
+        found
+        for (found,) in detector.detect([content(headline), content(f"{copy}{headline}\n{copy}", picture())])
+    )
+    assert advert.flagged
+    assert advert.score >= alone.score
+    assert advert.detail["quote"] == headline
+
+
+@pytest.mark.models
 def test_either_part_may_be_missing(detector):
     found = [
         each for (each,) in detector.detect([content("Good morning."), content(" ", picture()), content()])
