@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from schemas.errors import UsageError
-
-SYSTEM_LITTER = {"Thumbs.db", "desktop.ini", "__MACOSX"}
+from workers.media.litter import is_hidden
 
 
 def files_under(paths: Sequence[str]) -> list[str]:
@@ -17,11 +16,6 @@ def files_under(paths: Sequence[str]) -> list[str]:
     if not files:
         raise UsageError(f"there are no files in {', '.join(paths)}")
     return files
-
-
-def is_hidden(name: str) -> bool:
-    """Hidden files, Office's lock files, and what file managers leave behind."""
-    return name.startswith((".", "~$")) or name in SYSTEM_LITTER
 
 
 def _walk(spelling: str, parents: frozenset[Path]) -> Iterator[str]:

@@ -41,7 +41,7 @@ def _measure_examples(answered: Answered) -> Measured:
 def _measure_seconds(answered: Answered) -> Measured:
     clips = [
         [
-            Verdict(number, _label_at(example, (found.start_s + found.end_s) / 2), found.score, found.flagged)
+            Verdict(number, example.label_at((found.start_s + found.end_s) / 2), found.score, found.flagged)
             for found in detections
             if found.start_s is not None and found.end_s is not None
         ]
@@ -52,13 +52,6 @@ def _measure_seconds(answered: Answered) -> Measured:
     verdicts = [second for clip in clips for second in clip]
     figures = verdict_figures(verdicts) | mean_figure("error_s_per_clip", errors)
     return Measured(count=len(verdicts), figures=figures)
-
-
-def _label_at(example: Example, second: float) -> bool | None:
-    """A clip's label covers its seconds only when it is negative."""
-    if example.seconds is None:
-        return False if example.label is False else None
-    return any(start <= second < end for start, end in example.seconds)
 
 
 def _measure_spans(answered: Answered) -> Measured:

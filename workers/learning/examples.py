@@ -12,6 +12,7 @@ from pydantic import Json, ValidationError
 from schemas.errors import UsageError
 from schemas.limits import MAX_TEXT_CHARACTERS
 from schemas.values import Frozen, explain, storable
+from workers.media.litter import is_hidden
 
 TABLES = ("manifest.csv", "data.csv")
 
@@ -37,21 +38,28 @@ class Example(Frozen):
     columns: Mapping[str, str] = {}
     """The example's row as written, with `set` (its folder's name) and `half` (`fit` or `left-out`)."""
 
+    def label_at(self, second: float) -> bool | None:
+        """A clip's label covers its seconds only when it is negative."""
+        if self.seconds is None:
+            return False if self.label is False else None
+        return any(start <= second < end for start, end in self.seconds)
+
 
 class _Marks(Frozen):
     terms: Json[list[tuple[int, int] | tuple[int, int, str]]] | None
     seconds: Json[list[tuple[float, float]]] | None
 
 
-def read_examples(data: Path) -> list[Example]:
+def read_examples(data: Path, *, negative: bool = False) -> list[Example]:
     """Read a CSV table, a folder that holds one of `TABLES`, or a folder of folders named for their label.
 
     A label that is neither positive nor negative, such as a class name, is left in `columns` alone.
+    A `negative` set is labelled for another task, or not at all, and all of it counts as negative.
     """
     data = data.resolve()
     table = next((path for path in (data, *(data / name for name in TABLES)) if path.is_file()), None)
     try:
-        examples = list(_read_table(table) if table else _read_folders(data))
+        examples = list(_read_table(table) if table else _read_folders(data, negative))
     except OSError as error:
         raise UsageError(
             f"{error.filename}: {error.strerror}; give a labelled folder or a CSV file"
@@ -60,6 +68,8 @@ def read_examples(data: Path) -> list[Example]:
         raise UsageError(f"{data}: holds a table or text that is not UTF-8; save it as that") from error
     if not examples:
         raise UsageError(f"{data}: holds no examples; add a manifest.csv, or folders named `yes` and `no`")
+    if negative:
+        return [each.model_copy(update={"label": False, "spans": None, "seconds": None}) for each in examples]
     return examples
 
 
@@ -111,25 +121,31 @@ def _read_row(row: dict[str, str], folder: Path) -> Example:
     if path and not path.is_file():
         raise ValueError(f"there is no file {path}; paths start at the table's folder")
     marks = _Marks.model_validate({name: row.get(name) or None for name in _Marks.model_fields})
+    marked = marks.seconds if marks.terms is None else marks.terms
     return Example(
         path=path,
         text=storable(row["text"]) if "text" in row else None,
-        label=_read_label(row.get("label", "")),
+        label=_read_label(row.get("label", "")) if row.get("label") or marked is None else bool(marked),
         spans=None if marks.terms is None else tuple(term[:2] for term in marks.terms),
         seconds=None if marks.seconds is None else tuple(marks.seconds),
         columns={"half": half_of(path.name if path else row.get("text", "")), **row},
     )
 
 
-def _read_folders(data: Path) -> Iterator[Example]:
-    for folder in sorted(path for path in data.iterdir() if path.is_dir() and path.name[0] != "."):
-        label = _read_label(folder.name)
-        if label is None:
+def _read_folders(data: Path, negative: bool) -> Iterator[Example]:
+    """A file beside labelled folders is taken for a note. With no such folders, each file is an example."""
+    entries = sorted(entry for entry in data.iterdir() if not is_hidden(entry.name))
+    folders = [] if negative else [entry for entry in entries if entry.is_dir()]
+    for folder in folders or [data]:
+        label = _read_label(folder.name) if folders else None
+        if folders and label is None:
             raise UsageError(f"{folder}: its name is no label; call it `yes` or `no`, or add a manifest.csv")
-        for path in sorted(path for path in folder.rglob("[!.]*") if path.is_file()):
-            text = storable(path.read_text("utf-8-sig")) if path.suffix.lower() == ".txt" else None
-            columns = {"set": data.name, "half": half_of(path.name), "label": str(int(label))}
-            yield Example(path=path if text is None else None, text=text, label=label, columns=columns)
+        for path in sorted(folder.rglob("*")):
+            if path.is_file() and not any(map(is_hidden, path.relative_to(folder).parts)):
+                text = storable(path.read_text("utf-8-sig")) if path.suffix.lower() == ".txt" else None
+                columns = {"set": data.name, "half": half_of(path.name)}
+                columns["label"] = "" if label is None else str(int(label))
+                yield Example(path=path if text is None else None, text=text, label=label, columns=columns)
 
 
 def _read_label(word: str) -> bool | None:

@@ -13,13 +13,9 @@ _CONDITION = re.compile(r"(?:(?P<set>[^:=]+):)?(?P<column>[^:=!]+)(?P<negated>!?
 def select_examples(
     data: Sequence[Path], *, negatives: Sequence[Path] = (), where: Sequence[str] = ()
 ) -> list[Example]:
-    """Read sets and keep the examples that meet every condition.
-
-    `negatives` are sets labelled for another task, or not at all, in which every example is negative.
-    """
+    """Read sets and keep the examples that meet every condition."""
     examples = [example for path in data for example in read_examples(path)]
-    negative = {"label": False, "spans": None, "seconds": None}
-    examples += [example.model_copy(update=negative) for path in negatives for example in read_examples(path)]
+    examples += [example for path in negatives for example in read_examples(path, negative=True)]
     for condition in where:
         examples = _meeting(condition, examples)
     for example in examples:

@@ -20,9 +20,9 @@ from stream.ingest.feeds.names import NamePattern
 from stream.ingest.feeds.source import Feed, FeedError, Haul, Marks
 from stream.ingest.files import Reading, read_file
 from stream.ingest.sending import in_batches
-from stream.ingest.walking import is_hidden
 from stream.workbench import Arrival
 from workers.analysis.jobs import Rejection
+from workers.media.litter import is_hidden
 
 PARTIAL = (".part", ".partial", ".filepart", ".crdownload", ".download", ".opdownload", ".tmp", ".temp", "~")
 VOLUME_LITTER = {"lost+found", "System Volume Information", "$RECYCLE.BIN", "@eaDir", "#recycle", "#snapshot"}

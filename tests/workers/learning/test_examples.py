@@ -12,6 +12,12 @@ def table(folder, text, name="data.csv", encoding="utf-8"):
     return folder / name
 
 
+def write_files(folder, *names):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(name[-5], "utf-8")
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -54,10 +60,22 @@ def test_another_encoding_is_named(tmp_path):
 
 
 def test_folders_are_named_for_their_label(tmp_path):
-    for name in ("smoking/a.txt", "not_smoking/deep/b.txt", "not_smoking/.hidden"):
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(name[-5])
+    litter = "smoking/.hidden", "smoking/Thumbs.db", "smoking/.thumbnails/c.txt", "__MACOSX/d.txt", "README"
+    write_files(tmp_path, "smoking/a.txt", "not_smoking/deep/b.txt", *litter)
     assert [(each.text, each.label) for each in read_examples(tmp_path)] == [("b", False), ("a", True)]
+
+
+def test_ordinary_material_needs_no_sorting(tmp_path):
+    write_files(tmp_path, "a.txt", "channel-1/b.txt")
+    negatives = select_examples([], negatives=[tmp_path])
+    assert [(each.text, each.label) for each in negatives] == [("a", False), ("b", False)]
+    assert [(each.text, each.label) for each in select_examples([tmp_path / "channel-1"])] == [("b", None)]
+
+
+@pytest.mark.parametrize("column", ["terms", "seconds"])
+def test_marks_stand_for_a_missing_label(tmp_path, column):
+    examples = read_examples(table(tmp_path, f'text,{column}\na,"[[0, 1]]"\nb,[]\nc,\n'))
+    assert [each.label for each in examples] == [True, False, None]
 
 
 def test_a_condition_leaves_other_sets_alone_and_negatives_lose_their_labels(tmp_path):
