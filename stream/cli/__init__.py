@@ -6,9 +6,10 @@ from typer import Typer
 
 from stream.cli import (
     accounts,
-    audit,
+    backups,
     demo,
     downloading,
+    erasing,
     evaluating,
     feeds,
     files,
@@ -18,7 +19,9 @@ from stream.cli import (
     panel,
     querying,
     reports,
+    search,
     showing,
+    verifying,
 )
 from stream.failures import reporting_failures
 
@@ -33,14 +36,19 @@ app = Typer(
 
 for heading, commands in {
     "Score files": (files.run, files.analyze, files.send, demo.demo),
-    "Operate": (operating.up, operating.agent, operating.status),
-    "Audit": (querying.sql, showing.show),
+    "Operate": (operating.up, operating.agent, operating.status, accounts.console, feeds.retry),
+    "Set up": (downloading.download, feeds.broker, feeds.schema, querying.connection),
+    "Look": (querying.sql, search.search, showing.show, reports.report),
+    "Audit": (verifying.verify, verifying.checkpoint, verifying.export),
+    "Keep and erase": (erasing.erase, erasing.hold, backups.backup, backups.restore),
     "Learn": (evaluating.evaluate, learning.train),
 }.items():
     for command in commands:
         app.command(rich_help_panel=heading)(command)
-for area in (downloading, feeds, accounts, reports, audit, models, panel):
-    app.add_typer(area.commands)
+app.add_typer(accounts.account_commands, name="accounts", rich_help_panel="Set up")
+app.add_typer(accounts.token_commands, name="tokens", rich_help_panel="Set up")
+app.add_typer(models.commands)
+app.add_typer(panel.commands, name="panel", rich_help_panel="Advert panel")
 
 
 def main() -> None:

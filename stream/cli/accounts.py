@@ -1,29 +1,20 @@
 """`console`, `accounts` and `tokens`."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Annotated, Literal
+from contextlib import suppress
+from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
-from stream.cli.search import search
-
-if TYPE_CHECKING:
-    from psycopg import Connection
+from stream.cli.arguments import one_transaction
 
 Name = Annotated[str, Argument(metavar="NAME", help="Its name.")]
 AccountRoleName = Literal["admin", "reviewer", "auditor"]
 
-commands = Typer()
 account_commands = Typer(help="Keep the console's accounts.", no_args_is_help=True)
 token_commands = Typer(help="Make and revoke API tokens.", no_args_is_help=True)
-commands.command(rich_help_panel="Audit")(search)
-commands.add_typer(account_commands, name="accounts", rich_help_panel="Operate")
-commands.add_typer(token_commands, name="tokens", rich_help_panel="Operate")
 
 
-@commands.command(rich_help_panel="Operate")
 def console() -> None:
     """Serve the console alone, with no agents, until stopped."""
     from schemas.settings import load_settings
@@ -42,7 +33,7 @@ def list_accounts() -> None:
     from stream.cli.printing import print_table
     from stream.console.accounts import accounts
 
-    with _transaction() as connection:
+    with one_transaction() as connection:
         rows = [[each.name, each.role, each.state] for each in accounts(connection)]
     print_table(["name", "role", "state"], rows)
 
@@ -52,7 +43,7 @@ def add(name: Name, role: Annotated[AccountRoleName, Option(help="What it may do
     """Add an account, and print the one-time link that sets its password."""
     from stream.console import accounts
 
-    with _transaction() as transaction:
+    with one_transaction() as transaction:
         link = accounts.reset(transaction, accounts.add(transaction, name, role))
     _print_link(link)
 
@@ -62,7 +53,7 @@ def reset(name: Name) -> None:
     """End an account's password and logins, and print a link that sets a new one. Opens a closed account."""
     from stream.console import accounts
 
-    with _transaction() as transaction:
+    with one_transaction() as transaction:
         link = accounts.reset(transaction, name)
     _print_link(link)
 
@@ -74,7 +65,7 @@ def role(
     """Change what an account may do."""
     from stream.console import accounts
 
-    with _transaction() as transaction:
+    with one_transaction() as transaction:
         accounts.change_role(transaction, name, role)
 
 
@@ -83,7 +74,7 @@ def close(name: Name) -> None:
     """End an account's access at once. Its reviews stay."""
     from stream.console import accounts
 
-    with _transaction() as transaction:
+    with one_transaction() as transaction:
         accounts.close(transaction, name)
 
 
@@ -93,7 +84,7 @@ def list_tokens() -> None:
     from stream.cli.printing import print_table
     from stream.console.tokens import tokens
 
-    with _transaction() as connection:
+    with one_transaction() as connection:
         rows = [
             [each.name, each.role, "revoked" if each.revoked_at else "in use"] for each in tokens(connection)
         ]
@@ -111,7 +102,7 @@ def create(
     """Print a new token. It cannot be shown again."""
     from stream.console import tokens
 
-    with _transaction() as transaction:
+    with one_transaction() as transaction:
         token = tokens.create(transaction, name, role)
     print(token)
 
@@ -121,17 +112,8 @@ def revoke(name: Name) -> None:
     """End a token's access at once."""
     from stream.console import tokens
 
-    with _transaction() as transaction:
+    with one_transaction() as transaction:
         tokens.revoke(transaction, name)
-
-
-@contextmanager
-def _transaction() -> Iterator["Connection"]:
-    from schemas.settings import load_settings
-    from stream.store.database import open_database
-
-    with open_database(load_settings()) as database, database.connection() as transaction:
-        yield transaction
 
 
 def _print_link(link: str) -> None:

@@ -2,15 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from typer import Typer
-
 if TYPE_CHECKING:
     from schemas.models import ModelSettings
 
-commands = Typer()
 
-
-@commands.command(rich_help_panel="Operate")
 def download() -> None:
     """Fetch every program and model now, so that later commands need no internet."""
     from huggingface_hub.constants import HF_HUB_CACHE

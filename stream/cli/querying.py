@@ -1,9 +1,11 @@
-"""`sql`."""
+"""`sql` and `connection`."""
 
 import csv
 import sys
+import time
 from collections.abc import Iterable, Sequence
-from typing import Annotated
+from contextlib import suppress
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -34,6 +36,26 @@ def sql(
             writer.writerows([spreadsheet_cell(cell) for cell in row] for row in rows)
         else:
             print_table(columns, ([plain_cell(cell) for cell in row] for row in rows))
+
+
+def connection(
+    role: Annotated[
+        Literal["auditor", "agent"], Option(help="An agent's login may append, and is for agents' machines.")
+    ] = "auditor",
+    keep_open: Annotated[bool, Option("--keep-open", help="Keep the embedded database running.")] = False,
+) -> None:
+    """Print a connection string for psql or a BI tool, which reads the `audit` views and nothing else."""
+    from schemas.settings import load_settings
+    from stream.store.database import database_url, login_url
+    from stream.store.querying import auditor_url
+
+    settings = load_settings()
+    with suppress(KeyboardInterrupt), (auditor_url if role == "auditor" else database_url)(settings) as url:
+        print(url if role == "auditor" else login_url(url, role), flush=True)
+        if not (keep_open or settings.database_url):
+            print("It answers while `up` or `connection --keep-open` runs.", file=sys.stderr)
+        while keep_open:
+            time.sleep(3600)
 
 
 def _print_json(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

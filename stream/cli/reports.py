@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from schemas.errors import UsageError
 
@@ -11,12 +11,10 @@ if TYPE_CHECKING:
     from stream.reports.forms import Form
     from stream.reports.report import Report
 
-commands = Typer()
 
 _PRINTED = ("smoking", "posted_videos", "tobacco", "adverts", "industries", "sexism", "items")
 
 
-@commands.command(rich_help_panel="Audit")
 def report(
     period: Annotated[
         str | None,

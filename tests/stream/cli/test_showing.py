@@ -44,7 +44,7 @@ def test_a_second_that_was_not_flagged_has_no_box_and_a_wrong_call_gets_a_reason
     for call, name, reason in (
         ((uuid4(),), "a.jpg", "no item"),
         ((404,), "a.jpg", "no incident"),
-        (("a.mp4",), "a.jpg", "not the id"),
+        (("a.mp4",), "a.jpg", "is no id"),
         ((holdings.post(archive, "a"),), "a.jpg", "no such picture"),
         ((holdings.page(archive), "--second", "1"), "a.jpg", "the id of a video"),
         ((video, "--second", "3"), "a.jpg", "no picture at second 3"),

@@ -114,7 +114,7 @@ def test_withdrawal_erases_one_viewer_and_a_replay_brings_nothing_back(site, sys
     answers = [seen(system, seat, sample, -1) for seat in (leaver, stayer) for sample in range(6)]
     commit(system, *answers, said(system, leaver, rating=1))
 
-    assert site.call("panel", "withdraw", leaver.viewer).stdout.endswith("7 items.\n")
+    assert site.call("panel", "withdraw", leaver.viewer).stdout.startswith("Erased 7 items.")
     commit(system, *answers, seen(system, leaver, 6))
 
     for table in ("audit.viewings", "audit.recommendations", "state.samples"):
