@@ -70,11 +70,8 @@ def inclusion_proof(connection: Connection, position: int, size: int) -> list[by
 
 def leaves_about(connection: Connection, items: Sequence[UUID]) -> list[Leaf]:
     """With those of the models that analysed them."""
-    return (
-        connection.cursor(row_factory=args_row(Leaf))
-        .execute(SQL["leaves_about"], {"items": items})
-        .fetchall()
-    )
+    cursor = connection.cursor(row_factory=args_row(Leaf))
+    return cursor.execute(SQL["leaves_about"], {"items": items}).fetchall()
 
 
 def all_leaves(connection: Connection, at_once: int = 1_000) -> Iterator[list[Leaf]]:

@@ -5,12 +5,8 @@ from typing import Literal
 
 from schemas.values import Frozen, Sha256
 
-MANIFEST, SIGNATURE, CHECKPOINT, PROOFS_FILE = (
-    "manifest.json",
-    "manifest.sig",
-    "checkpoint.txt",
-    "proofs.json",
-)
+MANIFEST, SIGNATURE = "manifest.json", "manifest.sig"
+CHECKPOINT, PROOFS_FILE = "checkpoint.txt", "proofs.json"
 
 
 class Member(Frozen):

@@ -10,12 +10,12 @@ from stream.store.queries import queries_beside
 SQL = queries_beside(__file__)
 
 
-def withdraw(system: Archive, viewer: str, by: str = "the operator") -> Erased:
+def withdraw(archive: Archive, viewer: str, by: str = "the operator") -> Erased:
     """End their link and viewings, and erase their features, series and ratings.
 
     An item under a legal hold stays. Call this again once the hold is released.
     """
-    with system.database.connection() as transaction:
+    with archive.database.connection() as transaction:
         if not transaction.execute(SQL["withdraw"], [storable(viewer)]).rowcount:
             raise UsageError(f"no viewer is called {viewer}; audit.viewers lists them")
         viewings = [viewing for (viewing,) in transaction.execute(SQL["erase_viewings"], [viewer])]

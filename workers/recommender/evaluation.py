@@ -129,10 +129,8 @@ def _hits(history: History, own: Sequence[Rated], most_k: int) -> dict[int, Scor
     hits: dict[int, Scores] = defaultdict(lambda: defaultdict(list))
     for place, viewing in enumerate(own):
         later = own[place + 1 :]
-        question, ratings = (
-            _question(viewing, own[:place], later),
-            {each.advert: each.rating for each in later},
-        )
+        question = _question(viewing, own[:place], later)
+        ratings = {each.advert: each.rating for each in later}
         rankings = {
             name: [each.advert for each in rank(history, question)] for name, rank in RECOMMENDERS.items()
         }

@@ -3,14 +3,12 @@
 `python -m workers.recommender.expression FER2013_FOLDER` fits the shipped head again.
 """
 
-import csv
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import numpy as np
-from PIL import Image
 from safetensors.numpy import load_file, save_file
 
 from schemas.models import ModelSettings
@@ -56,19 +54,21 @@ def fit_shipped(folder: Path) -> None:
     from sklearn.metrics import roc_auc_score
     from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
 
+    from workers.learning.examples import read_examples
+    from workers.learning.material import image_of
+
     finder, rows = FaceFinder(ModelSettings()), []
-    for number, row in enumerate(csv.DictReader((folder / "manifest.csv").read_text().splitlines())):
+    for number, example in enumerate(read_examples(folder)):
+        valence = _VALENCES.get(example.columns["label"])
         # The crops are tiny and tight. With its mirror image, each teaches that left and right are alike.
-        picture = np.asarray(Image.open(folder / row["path"]).convert("RGB").resize((144, 144)))
-        for view in (picture, picture[:, ::-1]) if row["label"] in _VALENCES else ():
+        picture = np.asarray(image_of(example).resize((144, 144)))
+        for view in (picture, picture[:, ::-1]) if valence is not None else ():
             if len(faces := finder.find(np.pad(view, ((72, 72), (72, 72), (0, 0))))) == 1:
-                rows.append((_seen_from_the_front(faces[0].landmarks), _VALENCES[row["label"]], number))
+                rows.append((_seen_from_the_front(faces[0].landmarks), valence, number))
     shapes, valences, pictures = map(np.array, zip(*rows, strict=True))
     mean, spread = shapes.mean(axis=0), shapes.std(axis=0) + 0.01
-    shapes, model = (
-        (shapes - mean) / spread,
-        LogisticRegression(C=0.03, class_weight="balanced", max_iter=999),
-    )
+    shapes = (shapes - mean) / spread
+    model = LogisticRegression(C=0.03, class_weight="balanced", max_iter=999)
     chances = cross_val_predict(
         model, shapes, valences, groups=pictures, cv=StratifiedGroupKFold(), method="predict_proba"
     )

@@ -31,10 +31,8 @@ class Rated(PastViewing):
 
     @classmethod
     def of(cls, viewer: str, advert: str, rating: int, running: Running) -> Self:
-        expression, change = (
-            running.expression_sum / running.rated,
-            running.change_sum / np.float32(running.compared),
-        )
+        expression = running.expression_sum / running.rated
+        change = running.change_sum / np.float32(running.compared)
         return cls(viewer, advert, rating, running.series, expression, change)
 
 
@@ -45,10 +43,8 @@ class HeadFitter:
         self.viewers = np.array([each.viewer for each in viewings])
         self._adverts = np.unique([each.advert for each in viewings], return_inverse=True)[1]
         self._ratings = np.array([each.rating for each in viewings], float)
-        changes, expressions = (
-            np.stack([each.change for each in viewings]),
-            [each.expression for each in viewings],
-        )
+        changes = np.stack([each.change for each in viewings])
+        expressions = [each.expression for each in viewings]
         self._centre = changes.mean(axis=0)
         with _in_one_thread():
             variances, directions = np.linalg.eigh(np.cov(changes, rowvar=False))

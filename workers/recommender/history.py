@@ -45,10 +45,8 @@ class _Audience:
         more = (0, len(self.rows) - len(self.viewers))
         self.viewers, self.ratings = np.pad(self.viewers, more), np.pad(self.ratings, more)
         self.series = np.pad(self.series, (more, (0, width - self.series.shape[1])))
-        self.viewers[rows], self.ratings[rows] = (
-            list(viewings),
-            [each.rating or 0 for each in viewings.values()],
-        )
+        self.viewers[rows] = list(viewings)
+        self.ratings[rows] = [each.rating or 0 for each in viewings.values()]
         padded = b"".join(each.series.ljust(width, b"\0") for each in viewings.values())
         self.series[rows] = np.frombuffer(padded, np.uint8).reshape(len(rows), width)
 
@@ -106,10 +104,8 @@ class History:
         dot, own_square, other_square, shared = np.zeros((4, len(self._numbers)), np.float32)
         for advert, rating in ratings.items():
             audience, (mean, _) = self._audiences[advert], self.popularity(viewer, advert)
-            raters, others = (
-                audience.viewers[audience.ratings > 0],
-                audience.ratings[audience.ratings > 0] - np.float32(mean),
-            )
+            rated = audience.ratings > 0
+            raters, others = audience.viewers[rated], audience.ratings[rated] - np.float32(mean)
             dot[raters] += (rating - mean) * others
             own_square[raters] += (rating - mean) ** 2
             other_square[raters] += others**2
@@ -122,11 +118,7 @@ class History:
 
 def _cosines(own: Vectors, block: NDArray[np.uint8], least: float) -> Vectors:
     """Of a block that fits the processor's cache. 0 for one who shares fewer than `least` half seconds."""
-    others, theirs, ours = (
-        block.astype(np.float32),
-        (block > 0).astype(np.float32),
-        (own > 0).astype(np.float32),
-    )
+    others, theirs, ours = (each.astype(np.float32) for each in (block, block > 0, own > 0))
     cosines = others @ own / np.sqrt((others * others) @ ours * (theirs @ own**2) + 1e-9)
     enough: Vectors = cosines * (theirs @ ours >= least)
     return enough

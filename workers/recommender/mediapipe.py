@@ -50,7 +50,7 @@ def _download(folder: Path) -> None:
     scratch = folder / "partial"
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir()
-    (pinned := scratch / "pinned.txt").write_text(f"{RELEASE} --hash=sha256:{_WHEEL_SHA256}")
+    (pinned := scratch / "pinned.txt").write_text(f"{RELEASE} --hash=sha256:{_WHEEL_SHA256}", "utf-8")
     # pip, because it honours the machine's mirror settings. Its progress must stay off standard output.
     pip = [sys.executable, "-m", "pip", "download", "--disable-pip-version-check", *_ONE_WHEEL.split()]
     subprocess.run([*pip, "-r", pinned, "-d", scratch], stdout=sys.__stderr__, check=True)

@@ -79,10 +79,8 @@ class ReactionReader:
     def react(self, look: Look, previous: Look | str | None) -> Reaction:
         change, matches = None, 0
         if isinstance(previous, Look):
-            change, matches = (
-                self.encode(change_between(previous.crop, look.crop)),
-                self._matches(previous, look),
-            )
+            change = self.encode(change_between(previous.crop, look.crop))
+            matches = self._matches(previous, look)
         lift = self._head.lift(look.expression, change)
         return Reaction(lift, look.expression, change, matches, self.encoder, self._recipe)
 

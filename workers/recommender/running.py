@@ -48,11 +48,8 @@ class Running:
     def after(self, sample: int, reaction: Reaction) -> Self:
         """The order in which samples are added does not matter."""
         series = self.series.ljust(sample + 1, b"\0")
-        compared, change_sum = (
-            (self.compared, self.change_sum)
-            if reaction.encoder == self.encoder
-            else (0, np.zeros(0, np.float32))
-        )
+        comparable = self if reaction.encoder == self.encoder else Running()
+        compared, change_sum = comparable.compared, comparable.change_sum
         if reaction.change is not None:
             compared, change_sum = compared + 1, change_sum + reaction.change if compared else reaction.change
         return replace(

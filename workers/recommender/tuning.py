@@ -19,6 +19,7 @@ from safetensors.numpy import save
 from schemas.errors import UnreadableError, UsageError
 from schemas.models import ModelSettings
 from workers.encoders.pixels import Pixels
+from workers.encoders.torch_backend import best_device
 from workers.picture import Vectors
 from workers.recommender.evaluation import LEAST_VIEWERS, judge, viewers_of
 from workers.recommender.fitting import HeadFitter, Rated
@@ -84,7 +85,7 @@ def _tune(recordings: Sequence[_Recording], settings: ModelSettings, epochs: int
     torch.manual_seed(0)
     if settings.threads:
         torch.set_num_threads(settings.threads)
-    device = "cuda" if torch.cuda.is_available() else "cpu"
+    device = best_device()
     # It stays in evaluation mode: batches this small would spoil the statistics of its batch norms.
     network, head = ChangeNetwork({}, settings).to(device), torch.nn.Linear(WIDTH, 1, device=device)
     optimiser = torch.optim.AdamW(network.parameters(), lr=1e-4)

@@ -57,7 +57,7 @@ def train(examples: Sequence[Example], settings: ModelSettings, options: Options
     for_heads = [example for number, example in enumerate(examples) if number not in for_fusion]
     _train_heads(for_heads, settings, options, folder)
     chosen, notes = _train_fusion([examples[number] for number in for_fusion], settings, folder)
-    (folder / fusion.FILE).write_text(chosen.model_dump_json())
+    (folder / fusion.FILE).write_text(chosen.model_dump_json(), "utf-8")
     return {"pictures for the heads": str(len(for_heads)), **notes}
 
 
