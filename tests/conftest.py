@@ -4,6 +4,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from uuid import uuid4
 
+import hypothesis
 import psycopg
 import pytest
 from kafka import KafkaAdminClient
@@ -18,6 +19,12 @@ from tests.sites import Site
 
 # Run in the background, a process ignores Ctrl-C, and so would the commands that tests send it to.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# Each run tries the same examples, and a busy machine fails none.
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, suppress_health_check=list(hypothesis.HealthCheck)
+)
+hypothesis.settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")

@@ -44,6 +44,7 @@ _FAILURES: dict[int | str, dict[str, Any]] = {
         401: "The token is missing or not valid.",
         403: "The token's role may not send.",
         413: "The body is larger than the limit.",
+        415: "A file was sent as a form, and not as the body itself.",
         422: "The request is wrong; `detail` says how. Nothing was accepted.",
         503: "A service is away. Send it again later, which never counts twice.",
         507: "The disk is nearly full. Send it again later.",

@@ -57,6 +57,7 @@ class Columns(Frozen):
     @classmethod
     def _is_known(cls, encoding: str) -> str:
         try:
+            "a".encode(encoding)  # Some of Python's codecs are not for text.
             return codecs.lookup(encoding).name
         except LookupError as error:
             raise ValueError("unknown encoding; use a name such as utf-16 or cp1250") from error

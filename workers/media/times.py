@@ -28,7 +28,7 @@ def read_time(value: object, zone: ZoneInfo | None, form: str | None) -> datetim
         if not isinstance(moment, datetime):
             return datetime.combine(moment, time(), zone or UTC).astimezone(UTC)
         return (moment if moment.tzinfo else _in_zone(moment, zone)).astimezone(UTC)
-    except (ValueError, OverflowError) as error:
+    except (ValueError, OverflowError, re.error) as error:
         raise UnreadableError(
             f"the time {str(value)[:40]!r} cannot be read; write it as 2024-01-31T18:00Z, or give its format"
         ) from error

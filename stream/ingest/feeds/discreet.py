@@ -64,7 +64,7 @@ def without_secrets(text: str, address: str) -> str:
     """Keys hide in paths and queries too, so every part of the address goes."""
     parts = urlsplit(address)
     pieces = {parts.password or "", *re.split(r"[/:@?&=#;,]", address.partition("://")[2])}
-    text = re.sub(r"\w+://\S+", "…", text.replace(address, "…"))
+    text = text.replace(address, "…")
     for piece in sorted({*pieces, *map(unquote, pieces)} - {""}, key=len, reverse=True):
         text = re.sub(rf"(?<!\w){re.escape(piece)}(?!\w)", "…", text)
-    return text
+    return re.sub(r"\S*://\S+", "…", text)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Generator
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -16,6 +17,8 @@ from stream.ingest.feeds.web import StatusError, Web, wait_asked
 from stream.workbench import Arrival
 
 PAGE = 40
+FIRST = "0"
+"""An id before all others."""
 MAX_PAGE_BYTES = 32 * 2**20
 
 
@@ -66,10 +69,21 @@ class Mastodon:
         with closing(Web(self._feed.settings.private_networks, self._address)) as web:
             while True:
                 statuses, wait_s = self._page(web, marks.get(newest))
+                # A server shows nothing where it grants no access. Once it does, its past is not news.
+                if (
+                    marks.get(newest) == FIRST
+                    and statuses
+                    and str(statuses[0].get("created_at")) < marks["since"]
+                ):
+                    statuses, wait_s = self._page(web, None)
                 for status in statuses:
                     yield Haul(self._arrivals(status), {newest: status["id"]})
                 # After an empty start, all that comes is new.
-                start = {} if newest in marks else {newest: "0"}
+                start = (
+                    {}
+                    if newest in marks
+                    else {newest: FIRST, "since": f"{datetime.now(UTC) - timedelta(1):%F}"}
+                )
                 yield Haul(marks=start, rest_s=max(wait_s, 0 if len(statuses) >= PAGE else self._every_s))
 
     def _page(self, web: Web, after: str | None) -> tuple[list[Any], float]:
@@ -84,7 +98,7 @@ class Mastodon:
             raise
         try:
             statuses = sorted(json.loads(reply.body), key=lambda status: _order(status["id"]))
-        except (ValueError, TypeError, KeyError, RecursionError):
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
             raise FeedError("the server's answer is not a Mastodon timeline") from None
         return [each for each in statuses if _order(each["id"]) > _order(after or "")], wait_asked(
             reply.headers
@@ -109,4 +123,4 @@ class Mastodon:
 
 def _order(own_id: str) -> tuple[int, str]:
     """Ids are strings that sort by length first."""
-    return len(own_id), own_id
+    return len(own_id.encode()), own_id

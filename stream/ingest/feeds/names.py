@@ -35,7 +35,7 @@ class NamePattern:
         if not found:
             raise UnreadableError(f"its name does not fit the pattern {self._pattern}; rename it")
         title, date = map(found.groupdict().get, ("title", "date"))
-        return title, read_time(date, self._zone or ZoneInfo("UTC"), self._form) if date else None
+        return title, read_time(date, self._zone, self._form) if date else None
 
     def _translate(self, piece: str) -> str:
         if piece == "*":

@@ -9,6 +9,7 @@ import httpx
 import m3u8
 
 from stream.ingest.feeds.source import FeedError
+from stream.ingest.feeds.web import RefusedError
 
 _AUDIO_CODECS = ("mp4a", "ac-3", "ec-3", "opus", "flac")
 _LONGEST_SEGMENT_S = 3600
@@ -25,7 +26,10 @@ class Resource:
 
     @property
     def url(self) -> httpx.URL:
-        return self.base.join(self.link)
+        try:
+            return self.base.join(self.link)
+        except (httpx.InvalidURL, ValueError, TypeError):
+            raise RefusedError("the playlist names no valid address for it") from None
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ def read_playlist(body: bytes, url: httpx.URL, *, dated: bool) -> Playlist:
         raise FeedError("the server's answer is not an HLS playlist")
     try:
         parsed = m3u8.loads(body.decode("utf-8-sig", "replace"))
-        target_s = min(float(parsed.target_duration or 6), _LONGEST_SEGMENT_S)
+        target_s = min(abs(parsed.target_duration or 6), _LONGEST_SEGMENT_S)
         return Playlist(
             _variants(parsed, url), list(_entries(parsed, url, dated)), target_s, parsed.is_endlist
         )
@@ -107,6 +111,8 @@ def _span(byterange: str | None, follows: int) -> range | None:
         return None
     length, _, offset = byterange.partition("@")
     start = int(offset) if offset else follows
+    if start < 0 or int(length) <= 0:
+        raise ValueError
     return range(start, start + int(length))
 
 

@@ -2,6 +2,8 @@
 
 import io
 import logging
+import re
+import sys
 from calendar import timegm
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
@@ -21,6 +23,7 @@ MAX_PAGES = 50
 REMEMBERED = 10_000
 """Entries that are known after they have left the feed, in case they come back."""
 CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+_REFERENCE = re.compile(rb"&#(?:(?P<decimal>\d{5,})|x(?P<hex>[\da-f]{4,}));", re.IGNORECASE)
 
 log = logging.getLogger(__name__)
 
@@ -91,12 +94,22 @@ def _parse(reply: Reply) -> Any:
     base = reply.url.copy_with(userinfo=b"", query=None)
     headers = {"content-location": str(base), "content-type": reply.headers.get("content-type", "text/xml")}
     # Given bytes and not a file, feedparser would try them as a file's name.
-    page = feedparser.parse(
-        io.BytesIO(reply.body), response_headers=headers, sanitize_html=False, resolve_relative_uris=False
-    )
+    body = io.BytesIO(_REFERENCE.sub(_mended, reply.body))
+    try:
+        page = feedparser.parse(
+            body, response_headers=headers, sanitize_html=False, resolve_relative_uris=False
+        )
+    except Exception:  # Its mending of broken XML fails in many ways.
+        raise FeedError("the feed's XML is damaged") from None
     if not page.get("version"):
         raise FeedError("the server's answer is not RSS or Atom; give the address of the feed itself")
     return page
+
+
+def _mended(reference: re.Match[bytes]) -> bytes:
+    """feedparser fails the whole feed on a reference to no character, such as half an emoji."""
+    number = int(reference["hex"], 16) if reference["hex"] else int(reference["decimal"][:99])
+    return b"&#xfffd;" if 0xD800 <= number <= 0xDFFF or number > sys.maxunicode else b"&#%d;" % number
 
 
 def _post(entry: Any) -> WebPost:

@@ -21,7 +21,7 @@ class Timeline:
                 {
                     "id": str(number),
                     "uri": f"https://social.example/statuses/{number}",
-                    "created_at": "2026-03-01T20:00:00.000Z",
+                    "created_at": datetime.now(UTC).isoformat(),
                     "account": {"acct": "ada@social.example"},
                     "content": f"<p>{number}</p>",
                     "visibility": "public",
@@ -54,6 +54,13 @@ def test_a_long_absence_is_paged_through_with_no_gap_and_no_double(follow, web):
     texts += [post.text for post in follower.messages()]
     assert texts == [str(number) for number in range(95, 195)]
     assert follower.look() == []
+
+
+def test_a_timeline_that_was_hidden_starts_at_its_newest_posts_and_not_years_back(follow, web):
+    timeline, follower = Timeline(web), follow(mastodon=web.url)
+    assert follower.look() == []
+    timeline.post(100, created_at="2020-03-01T20:00:00.000Z")
+    assert [post.text for post in follower.messages()] == [str(number) for number in range(155, 195)]
 
 
 def test_a_status_gives_its_warning_words_poll_and_pictures_and_the_token_stays_home(follow, web, png):

@@ -130,6 +130,11 @@ def test_a_feed_in_an_old_encoding_keeps_its_letters(follow, web):
     assert [post.text for post in follow(rss=f"{web.url}/feed").messages()] == ["Dohányzó nők"]
 
 
+def test_half_an_emoji_costs_only_itself(follow, web):
+    web.pages["/"] = rss("<title>Cut &#55357; &#x1F6AC; &#99999999999;</title>")
+    assert [post.text for post in follow(rss=web.url).messages()] == ["Cut \ufffd 🚬 \ufffd"]
+
+
 def test_a_document_opens_no_local_file(follow, web, tmp_path):
     (file := tmp_path / "private.xml").write_text(rss("<title>private</title>"))
     entity = f'<!DOCTYPE rss [<!ENTITY x SYSTEM "{file.as_uri()}">]>'
