@@ -5,6 +5,13 @@ SET datestyle = ISO;
 SET extra_float_digits = 1;
 SET jit = off;
 SET plan_cache_mode = force_custom_plan;
+-- Whatever an outside server's defaults: whoever waited for a lock sees what its holder did, and a commit is on disk.
+SET default_transaction_isolation = 'read committed';
+SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
+-- A machine that vanishes loses its locks within a minute, and not after the kernel's two hours.
+SET tcp_keepalives_idle = 30;
+SET tcp_keepalives_interval = 10;
+SET tcp_keepalives_count = 3;
 SELECT set_config('role', role, false) FROM record.logins WHERE purpose = 'agent';
 
 -- name: limit_idling
