@@ -99,7 +99,7 @@ class _Client:
             Thread(target=self._own_keeper.wait, daemon=True).start()  # it may serve others for long
 
     def _watch(self) -> None:
-        while not self._left.wait(0.5):
+        while not self._left.wait(2):
             with suppress(OSError):  # out of memory or processes, say: try again
                 self._ensure_keeper()
 

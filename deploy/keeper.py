@@ -22,7 +22,7 @@ from schemas.errors import ServiceError
 
 SERVICES = {service.name: service for service in (POSTGRES, KAFKA)}
 STOP_SECONDS = 30
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.2
 _SILENT_RETRIES = 1  # another program may have taken the port just before the server did
 
 log = logging.getLogger(__name__)

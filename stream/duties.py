@@ -14,7 +14,7 @@ from stream.ingest import feeds
 def duties(settings: Settings) -> dict[str, Callable[[], None]]:
     """Raises UsageError for a setting with which one of them could not run."""
     named: dict[str, Callable[[], None]] = {
-        f"{kind} agent": partial(run_agent, settings, kind) for kind in get_args(Kind)
+        f"{kind} agent": partial(run_agent, settings, kind, alone=False) for kind in get_args(Kind)
     }
     for area in (console, feeds, alerts, audit, panel):
         named |= area.duties(settings)

@@ -33,22 +33,30 @@ def agent_app(
     """
     name = f"{prefix}.{lane.name}"
     app = _app(name, broker, lane.batch)
+    app.boot_strategy.enable_sensors = False  # Nothing reads them, and they wake every second.
 
-    async def work(stream: Any, waiting: asyncio.Queue[Any]) -> None:
+    async def finish(stream: Any, events: list[Any], earlier: list[asyncio.Task[None]]) -> None:
+        await asyncio.to_thread(handle, [_delivery(event.message) for event in events])
+        await asyncio.gather(*earlier)  # Faust may commit past a message that is not yet acknowledged.
+        for event in events:
+            await stream.ack(event)
+
+    async def work(stream: Any, waiting: asyncio.Queue[Any], tasks: asyncio.TaskGroup) -> None:
         expected: dict[int, int] = {}
+        under_way: list[asyncio.Task[None]] = []
         while True:
             events = await _take(waiting, lane)
             if _jumps([event.message for event in events], expected):
                 await asyncio.to_thread(on_jump)
-            await asyncio.to_thread(handle, [_delivery(event.message) for event in events])
-            for event in events:
-                await stream.ack(event)
+            under_way.append(tasks.create_task(finish(stream, events, under_way.copy())))
+            if len(under_way) == lane.at_once:
+                await under_way.pop(0)
 
     async def loop(stream: Any) -> None:
         waiting: asyncio.Queue[Any] = asyncio.Queue(lane.batch)
         try:
             async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(work(stream, waiting))
+                tasks.create_task(work(stream, waiting, tasks))
                 async for event in stream.noack().events():
                     await waiting.put(event)
         except ExceptionGroup as failures:
@@ -90,7 +98,7 @@ def _app(name: str, broker: Access, batch: int) -> Any:
         broker_credentials=_credentials(broker),
         broker_max_poll_records=min(batch, 100),
         broker_session_timeout=10,
-        broker_heartbeat_interval=2,
+        broker_heartbeat_interval=3,
         broker_commit_interval=1,
         consumer_auto_offset_reset="earliest",
         stream_buffer_maxsize=batch,

@@ -2,11 +2,10 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
 from stream.agents.loop import Delivery
-from stream.items import Item
 from stream.kafka.topics import Urgency
 from stream.workbench import Arrival, Workbench
 from workers.analysis.jobs import Outcome
@@ -46,11 +45,13 @@ class Precedence:
 
 @dataclass(frozen=True)
 class LaneBench(Workbench):
-    """Gives way after each portion, so an urgent batch waits for one portion at most."""
+    """Gives way before each portion, so an urgent batch waits for one portion at most."""
 
     give_way: Callable[[], None]
+    turn: threading.Lock = field(default_factory=threading.Lock)
+    """Between the lane's batches."""
 
-    def analyse(self, arrivals: Iterable[Arrival]) -> Iterator[list[tuple[Item, Outcome]]]:
-        for answers in super().analyse(arrivals):
-            yield answers
+    def _outcomes(self, arrivals: Sequence[Arrival]) -> list[Outcome]:
+        with self.turn:
             self.give_way()
+            return super()._outcomes(arrivals)

@@ -29,7 +29,7 @@ SWEEP_SECONDS = 5
 LIVE_SOURCES = {"segment": ("video",), "post": ("rss", "mastodon")}
 
 
-def serve(settings: Settings, kind: Kind, pulse: Path | None) -> None:
+def serve(settings: Settings, kind: Kind, pulse: Path | None, alone: bool) -> None:
     with ExitStack() as stack:
         analysts = _analysts(settings, kind)
         for analyst in set(analysts.values()):
@@ -38,7 +38,7 @@ def serve(settings: Settings, kind: Kind, pulse: Path | None) -> None:
         _look_for_losses(system)
         if kind == "webcam":
             warm_up(system, analysts[lane_of(kind, Urgency.FILES)])
-        asyncio.run(_serve(system, analysts, pulse))
+        asyncio.run(_serve(system, analysts, pulse, alone))
 
 
 def _analysts(settings: Settings, kind: Kind) -> dict[Lane, Analyst]:
@@ -59,7 +59,7 @@ def _look_for_losses(system: System) -> None:
     patiently(lambda: report_losses(system, progress(system.broker, system.settings)), seconds=None)
 
 
-async def _serve(system: System, analysts: dict[Lane, Analyst], pulse: Path | None) -> None:
+async def _serve(system: System, analysts: dict[Lane, Analyst], pulse: Path | None, alone: bool) -> None:
     endings: asyncio.Queue[Exception | None] = asyncio.Queue()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, endings.put_nowait, None)
@@ -75,7 +75,9 @@ async def _serve(system: System, analysts: dict[Lane, Analyst], pulse: Path | No
         )
         for lane, analyst in analysts.items()
     ]
-    duties = [asyncio.create_task(duty) for duty in (_sweep_outbox(system), *map(_run_app, apps))]
+    duties = [asyncio.create_task(_run_app(app)) for app in apps]
+    if alone:
+        duties.append(asyncio.create_task(_sweep_outbox(system)))
     if pulse:
         duties.append(asyncio.create_task(keep_pulse(pulse, set(analysts.values()))))
     for duty in duties:

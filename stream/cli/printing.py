@@ -99,9 +99,8 @@ class _Summary:
                 print(f"     and {self._flagged - RANKED:,} more")
         industries = ", ".join(f"{name} {count:,}" for name, count in self._industries.most_common())
         adverts = f"{count_of(self._industries.total(), 'advert')} ({industries}), " if industries else ""
-        print(
-            f"\nScored {counted(self._scored)}: {adverts}{self._flagged:,} flagged. Rejected {self.rejected:,}."
-        )
+        found = f"{adverts}{self._flagged:,} flagged"
+        print(f"\nScored {counted(self._scored)}: {found}. Rejected {self.rejected:,}.")
 
 
 def counted(kinds: Mapping[str, int]) -> str:

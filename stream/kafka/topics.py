@@ -45,11 +45,13 @@ class Lane:
     wait_s: float = 0.25
     """How long after its first message an agent waits for a batch to fill."""
     urgency: Urgency = Urgency.FILES
+    at_once: int = 1
+    """With two batches under way, the models work on one while the other is recorded."""
 
 
 FILE_LANES: dict[Kind, Lane] = {
-    "scan": Lane("scans", "scan", batch=32),
-    "post": Lane("posts", "post", batch=512),
+    "scan": Lane("scans", "scan", batch=32, wait_s=0.05, at_once=2),
+    "post": Lane("posts", "post", batch=512, wait_s=0.05, at_once=2),
     "segment": Lane("segments", "segment", batch=32),
     "webcam": Lane("webcam", "webcam", batch=32, wait_s=0),
 }
