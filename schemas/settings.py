@@ -28,6 +28,8 @@ from schemas.values import FeedName, explain
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
+_UNLISTED_FEED = FeedSettings()
+
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
@@ -72,7 +74,7 @@ class Settings(BaseSettings):
     panel: PanelSettings = PanelSettings()
 
     def feed(self, name: str) -> FeedSettings:
-        return self.feeds.get(name, FeedSettings())
+        return self.feeds.get(name, _UNLISTED_FEED)
 
     @classmethod
     def settings_customise_sources(

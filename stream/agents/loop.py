@@ -99,7 +99,7 @@ def _app(name: str, broker: Access, batch: int) -> Any:
         broker_max_poll_records=min(batch, 100),
         broker_session_timeout=10,
         broker_heartbeat_interval=3,
-        broker_commit_interval=1,
+        broker_commit_interval=2,
         consumer_auto_offset_reset="earliest",
         stream_buffer_maxsize=batch,
         # A batch that a rebalance interrupts is simply handled again.

@@ -21,7 +21,7 @@ from stream.store.queries import queries_beside
 
 SQL = queries_beside(__file__)
 
-EVERY_SECONDS = 2
+EVERY_SECONDS = 5
 AT_ONCE = 2_000
 _LEAF_TYPES = ["int8", "uuid", "text", "text", *["bytea"] * 5]
 

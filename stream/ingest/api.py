@@ -4,6 +4,8 @@ import io
 import json
 import shutil
 import tempfile
+import threading
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
@@ -37,6 +39,7 @@ from workers.media.times import read_time
 
 MAX_POSTS_BYTES = 32 * 2**20
 ROOM_CHECK_BYTES = 64 * 2**20
+GATHERING_SECONDS = 0.1
 
 _FAILURES: dict[int | str, dict[str, Any]] = {
     status: {"description": description}
@@ -51,6 +54,7 @@ _FAILURES: dict[int | str, dict[str, Any]] = {
     }.items()
 }
 _POSTS = TypeAdapter(list[SentPost])
+_gathering = threading.Lock()
 
 # The bearer scheme is named for the description only. `Sender` checks it.
 router = APIRouter(prefix="/api", dependencies=[Depends(HTTPBearer(auto_error=False))])
@@ -183,5 +187,9 @@ def _accept(system: System, arrivals: Iterable[Arrival], later: BackgroundTasks)
 
 
 def _relay(system: System) -> None:
-    with suppress(*OUTAGES):  # The agents sweep the outbox too.
-        outbox.relay(system.database, system.producer)
+    """Uploads that come close together share one request to Kafka."""
+    if _gathering.acquire(blocking=False):
+        time.sleep(GATHERING_SECONDS)
+        _gathering.release()
+        with suppress(*OUTAGES):  # The alert sender sweeps the outbox too.
+            outbox.relay(system.database, system.producer)

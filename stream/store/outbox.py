@@ -12,6 +12,8 @@ from stream.store.queries import queries_beside
 
 SQL = queries_beside(__file__)
 
+AT_ONCE = 500
+
 
 @dataclass(frozen=True)
 class Letter:
@@ -32,7 +34,7 @@ def relay(database: Database, producer: Producer) -> None:
     """Empty the outbox. A letter leaves it only in the transaction that saw Kafka acknowledge it."""
     while True:
         with database.connection() as transaction:
-            letters = transaction.execute(SQL["take"]).fetchall()
-            if not letters:
-                return
+            letters = transaction.execute(SQL["take"], [AT_ONCE]).fetchall()
             producer.send(letters)
+        if len(letters) < AT_ONCE:
+            return

@@ -4,7 +4,7 @@ INSERT INTO state.outbox (topic, key, value) SELECT * FROM unnest(%b::text[], %b
 -- name: take
 WITH taken AS (
     DELETE FROM state.outbox
-    WHERE position IN (SELECT position FROM state.outbox ORDER BY position LIMIT 500 FOR UPDATE SKIP LOCKED)
+    WHERE position IN (SELECT position FROM state.outbox ORDER BY position LIMIT %s FOR UPDATE SKIP LOCKED)
     RETURNING *
 )
 SELECT topic, key, value FROM taken ORDER BY position;
