@@ -58,6 +58,8 @@ def read_examples(data: Path, *, negative: bool = False) -> list[Example]:
     """
     data = data.resolve()
     table = next((path for path in (data, *(data / name for name in TABLES)) if path.is_file()), None)
+    if table and table.suffix.lower() not in (".csv", ".tsv", ".txt"):
+        raise UsageError(f"{data}: is no CSV table; give one, or a folder that holds the examples")
     try:
         examples = list(_read_table(table) if table else _read_folders(data, negative))
     except OSError as error:

@@ -73,6 +73,8 @@ def verdict_figures(verdicts: Sequence[Verdict]) -> dict[str, Figure]:
         figures[name] = _widened(figures[name], int(part.sum()), int(whole.sum()))
     if both_labels:
         figures["balanced_accuracy"] = _mean_of(figures["recall"], figures["specificity"])
+        rarer = int(min(positive.sum(), negative.sum()))
+        figures |= {name: _if_perfect(figures[name], rarer) for name in ("f1", "macro_f1", "auc")}
     return figures
 
 
@@ -88,7 +90,8 @@ def span_figures(pairs: Sequence[tuple[set[tuple[int, int]], set[tuple[int, int]
             "f1": _ratio(2 * right, true + found),
         }
 
-    return _resampled(measure, len(pairs))
+    figures = _resampled(measure, len(pairs))
+    return {name: _if_perfect(figure, int(counts[:, 0].sum())) for name, figure in figures.items()}
 
 
 def mean_figure(name: str, values: Sequence[float]) -> dict[str, Figure]:
@@ -112,6 +115,11 @@ def _resampled(measure: Callable[[Numbers], Mapping[str, float]], count: int) ->
 def _widened(share: Figure, part: int, whole: int) -> Figure:
     wilson = binomtest(part, whole).proportion_ci(method="wilson")
     return Figure(value=share.value, low=min(share.low, wilson.low), high=max(share.high, wilson.high))
+
+
+def _if_perfect(figure: Figure, trials: int) -> Figure:
+    """A figure with no error in it is as uncertain as a share with none."""
+    return _widened(figure, trials, trials) if np.isclose(figure.value, 1) else figure
 
 
 def _mean_of(one: Figure, other: Figure) -> Figure:

@@ -37,9 +37,10 @@ def test_no_false_flag_in_a_hundred_is_no_proof_of_none():
     assert "recall" not in figures
 
 
-def test_four_right_answers_are_no_proof_of_balanced_accuracy():
+@pytest.mark.parametrize("name", ["balanced_accuracy", "f1", "macro_f1", "auc"])
+def test_four_right_answers_are_no_proof_of_perfection(name):
     answered = [(Example(label=label), [detection(float(label))]) for label in (True, False) * 2]
-    figure = measure(answered)["examples"].figures["balanced_accuracy"]
+    figure = measure(answered)["examples"].figures[name]
     assert (figure.value, figure.high) == (1, 1)
     assert figure.low < 0.6
 

@@ -59,6 +59,11 @@ def test_another_encoding_is_named(tmp_path):
         read_examples(table(tmp_path, CLEAN, encoding="cp1250"))
 
 
+def test_a_magazine_is_not_taken_for_a_table(tmp_path):
+    with pytest.raises(UsageError, match="is no CSV table"):
+        read_examples(table(tmp_path, "%PDF-1.7", "issue.pdf"))
+
+
 def test_folders_are_named_for_their_label(tmp_path):
     litter = "smoking/.hidden", "smoking/Thumbs.db", "smoking/.thumbnails/c.txt", "__MACOSX/d.txt", "README"
     write_files(tmp_path, "smoking/a.txt", "not_smoking/deep/b.txt", *litter)
