@@ -2,17 +2,19 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
 from pydantic import JsonValue
 
 from schemas.models import ModelSettings
 from workers.encoders.backbones import CLIP, SIGLIP, Backbone
-from workers.encoders.openvino import convert, load_int8, quantise, weight_bits
+from workers.encoders.openvino import convert, infer_each, load_int8, quantise, weight_bits
 from workers.encoders.pixels import Pixels
 from workers.picture import Vectors
 
 if TYPE_CHECKING:
     from openvino import Model
 
+_PICTURES_PER_CORE = 10
 _SMOOTHING = {CLIP: 0.4, SIGLIP: 0.5}
 # The patch embedding suffers most from rounding. In SigLIP2 so do the pooling head (from layer 48) and the
 # end of the tenth block, whose largest input is 900 standard deviations out.
@@ -29,17 +31,16 @@ def int8_recipe(backbone: Backbone) -> dict[str, JsonValue]:
 
 
 class Int8Backend:
-    batch_size = 16
-
     def __init__(self, backbone: Backbone, settings: ModelSettings) -> None:
         recipe: JsonValue = [str(backbone), int8_recipe(backbone)]
         name = backbone.name.split("/")[1].replace(".", "-")
         self._model = load_int8(name, recipe, lambda: _build(backbone, settings), settings)
+        self._cores: int = self._model.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
+        self.batch_size = _PICTURES_PER_CORE * self._cores
 
     def encode(self, pixels: Pixels, outputs: int = 1) -> list[Vectors]:
-        # A request of its own for each call, so that threads may share the model.
-        results = self._model.create_infer_request().infer(pixels, share_inputs=True, share_outputs=True)
-        return [results[number].copy() for number in range(outputs)]
+        shares = infer_each(self._model, np.array_split(pixels, min(self._cores, len(pixels))))
+        return [np.concatenate([share[number] for share in shares]) for number in range(outputs)]
 
 
 def _build(backbone: Backbone, settings: ModelSettings) -> "Model":

@@ -18,6 +18,7 @@ from pydantic import JsonValue
 from schemas.cache import cache_folder
 from schemas.models import ModelSettings
 from workers.cores import usable_cores
+from workers.picture import Vectors
 
 if TYPE_CHECKING:
     import torch
@@ -62,12 +63,12 @@ def convert(module: "torch.nn.Module", example: "torch.Tensor", free_axes: Seque
 
 
 def quantise(
-    model: "Model", samples: Sequence[Any], *, smoothing: float, keep: Sequence[str] = ()
+    model: "Model", samples: Sequence[Any], *, smoothing: float | None, keep: Sequence[str] = ()
 ) -> "Model":
-    """Quantise a transformer statically, so that no output depends on the rest of its batch.
+    """Quantise statically, so that no output depends on the rest of its batch.
 
-    `samples` are model inputs, `smoothing` is SmoothQuant's alpha, and `keep` holds patterns that name the
-    layers to leave in floating point.
+    `samples` are model inputs, `smoothing` is SmoothQuant's alpha for a transformer and None for a CNN, and
+    `keep` holds patterns that name the layers to leave in floating point.
     """
     import nncf
 
@@ -76,10 +77,10 @@ def quantise(
         model,
         nncf.Dataset(samples),
         subset_size=len(samples),
-        model_type=nncf.ModelType.TRANSFORMER,
+        model_type=nncf.ModelType.TRANSFORMER if smoothing else None,
         ignored_scope=nncf.Scope(patterns=list(keep)),
         advanced_parameters=nncf.AdvancedQuantizationParameters(
-            smooth_quant_alphas=nncf.AdvancedSmoothQuantParameters(matmul=smoothing),
+            smooth_quant_alphas=nncf.AdvancedSmoothQuantParameters(matmul=smoothing or -1),
             overflow_fix=nncf.OverflowFix.ENABLE if weight_bits() == 7 else nncf.OverflowFix.DISABLE,
         ),
     )
@@ -102,12 +103,24 @@ def load_int8(
     return _compile(folder / "model.xml", settings)
 
 
+def infer_each(model: "CompiledModel", inputs: Sequence[Any]) -> list[tuple[Vectors, ...]]:
+    """The outputs for each input. An input runs on one core, so give at least as many as there are cores."""
+    requests = [model.create_infer_request() for _ in inputs]
+    for request, each in zip(requests, inputs, strict=True):
+        request.start_async(each, share_inputs=True)
+    for request in requests:
+        request.wait()
+    return [request.results.to_tuple() for request in requests]
+
+
 def _compile(path: Path, settings: ModelSettings) -> "CompiledModel":
     """Keeps the compiled form too, which loads several times faster, unless the cache is read-only."""
     from openvino import Core
 
+    threads = settings.threads or usable_cores()
     options = {
-        "INFERENCE_NUM_THREADS": settings.threads or usable_cores(),
+        "INFERENCE_NUM_THREADS": threads,
+        "NUM_STREAMS": threads,  # threads that share one input wait for each other at every layer
         "ENABLE_HYPER_THREADING": True,
         "ENABLE_CPU_PINNING": False,  # several agents share a machine
         "INFERENCE_PRECISION_HINT": "f32",  # for what is not int8; the default differs between CPUs
