@@ -97,6 +97,10 @@ def _app(name: str, broker: Access, batch: int) -> Any:
         broker=[f"kafka://{server}" for server in broker.servers],
         broker_credentials=_credentials(broker),
         broker_max_poll_records=min(batch, 100),
+        # A broker that has vanished is waited for this long: by default 90 s, and 20 minutes at the start.
+        broker_request_timeout=30,
+        producer_request_timeout=30,
+        broker_rebalance_timeout=25,
         broker_session_timeout=10,
         broker_heartbeat_interval=3,
         broker_commit_interval=2,

@@ -1,9 +1,13 @@
 """How to reach Kafka, embedded or outside."""
 
 import ssl
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from typing import Any
+
+from kafka.errors import KafkaTimeoutError
+from kafka.net.compat import KafkaNetClient
 
 from deploy import embedded
 from schemas.settings import Settings
@@ -27,9 +31,28 @@ class Access:
             "sasl_mechanism": self.mechanism if self.username else None,
             "sasl_plain_username": self.username,
             "sasl_plain_password": self.password,
-            "bootstrap_timeout_ms": 15_000,
+            "bootstrap_timeout_ms": 7_500,
             "reconnect_backoff_max_ms": 2_000,
         }
+
+    def connect(self, client: Callable[..., Any], **options: object) -> Any:
+        """A client of kafka-python. It waits for one server, picked at random, so each gets a turn too."""
+        options = self.client_options() | options
+        *first, last = [list(self.servers), *self.servers]
+        for servers in first:
+            with suppress(KafkaTimeoutError):
+                return _started(client, options | {"bootstrap_servers": servers})
+        return _started(client, options | {"bootstrap_servers": last})
+
+
+def _started(client: Callable[..., Any], options: dict[str, object]) -> Any:
+    """One that fails to start would keep its thread and sockets for ever."""
+    with ExitStack() as undo:
+        started = client(
+            **options, kafka_client=lambda **config: undo.enter_context(closing(KafkaNetClient(**config)))
+        )
+        undo.pop_all()
+    return started
 
 
 @contextmanager

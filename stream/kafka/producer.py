@@ -13,8 +13,8 @@ PATIENCE_MS = 30_000
 class Producer:
     def __init__(self, access: Access, prefix: str) -> None:
         self._prefix = prefix
-        self._client = KafkaProducer(
-            **access.client_options(),
+        self._client = access.connect(
+            KafkaProducer,
             linger_ms=2,
             batch_size=2**18,
             max_request_size=MAX_MESSAGE_BYTES,

@@ -1,6 +1,5 @@
 """The topics, and how far their agents are behind."""
 
-from contextlib import closing
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -73,7 +72,7 @@ def lane_of(kind: Kind, urgency: Urgency) -> Lane:
 @_once_settled
 def create_topics(access: Access, settings: Settings) -> None:
     """Create those that are missing. An operator's own topics are left as they are."""
-    with closing(KafkaAdminClient(**access.client_options())) as admin:
+    with access.connect(KafkaAdminClient) as admin:
         existing = set(admin.list_topics())
         names = (*(lane.name for lane in LANES), *OUTPUTS)
         missing = {
@@ -119,7 +118,7 @@ class Progress:
 @_once_settled
 def progress(access: Access, settings: Settings) -> list[Progress]:
     topics = [f"{settings.topic_prefix}.{lane.name}" for lane in LANES]
-    with closing(KafkaAdminClient(**access.client_options())) as admin:
+    with access.connect(KafkaAdminClient) as admin:
         partitions = [
             TopicPartition(topic["name"], partition["partition_index"])
             for topic in admin.describe_topics(topics)

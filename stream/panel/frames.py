@@ -2,7 +2,6 @@
 
 import logging
 import time
-from contextlib import closing
 
 from kafka import KafkaAdminClient
 from kafka.admin import ConfigResource
@@ -60,7 +59,7 @@ def _retain(system: System, ms: int) -> None:
         "cleanup.policy": "delete",
         "file.delete.delay.ms": "1000",
     }
-    with closing(KafkaAdminClient(**system.broker.client_options())) as admin:
+    with system.broker.connect(KafkaAdminClient) as admin:
         answer = admin.alter_configs(
             [ConfigResource("topic", _topic(system), configs)], raise_on_unknown=False
         )

@@ -10,6 +10,7 @@ from kafka import KafkaAdminClient
 from kafka.admin import ConfigResource
 
 from stream.kafka.topics import progress
+from stream.outages import patiently
 from stream.system import open_system
 from tests.outside_servers import outside_kafka, outside_postgres
 from tests.sites import Site, eventually
@@ -18,6 +19,7 @@ pytestmark = [pytest.mark.services, pytest.mark.models]
 
 AGENTS, PARTITIONS, POSTS = 3, 6, 200
 GROUP = TOPIC = "mediawatch.posts"
+PATIENCE_S = 300
 
 
 @pytest.fixture
@@ -54,7 +56,7 @@ def send_posts(site, first):
 
 def shares(admin):
     """The partitions of each agent, once they have agreed."""
-    group = admin.describe_groups([GROUP])[GROUP]
+    group = patiently(lambda: admin.describe_groups([GROUP]), PATIENCE_S)[GROUP]
     return [
         sorted(member["member_assignment"]["assigned_partitions"][0]["partitions"])
         for member in (group["members"] if group["group_state"] == "Stable" else ())
@@ -63,7 +65,8 @@ def shares(admin):
 
 def finished(system):
     """How many messages of each partition are done, once no other waits."""
-    partitions = [each for each in progress(system.broker, system.settings) if each.topic == TOPIC]
+    every = patiently(lambda: progress(system.broker, system.settings), PATIENCE_S)
+    partitions = [each for each in every if each.topic == TOPIC]
     return not any(each.lag for each in partitions) and [each.done for each in partitions]
 
 
@@ -77,12 +80,11 @@ def test_agents_share_a_feed_and_count_each_post_once_through_the_loss_of_a_brok
     sender, *workers = machines
     with open_system(sender.settings) as system:
         agents = [worker.start("agent", "post") for worker in workers]
-        with KafkaAdminClient(**system.broker.client_options()) as admin:
+        with system.broker.connect(KafkaAdminClient) as admin:
             [topic] = admin.describe_topics([TOPIC])
             configs = admin.describe_configs([ConfigResource("topic", TOPIC)])["topic"][TOPIC]
             assert {len(partition["replica_nodes"]) for partition in topic["partitions"]} == {3}
             assert configs["min.insync.replicas"]["value"] == "2"
-            progress(system.broker, system.settings)  # Waits until Kafka can tell of its groups.
             held = eventually(lambda: len(held := shares(admin)) == AGENTS and held)
             assert sorted(held) == [[0, 3], [1, 4], [2, 5]]
             doomed = kafka.brokers[coordinator(admin)]
