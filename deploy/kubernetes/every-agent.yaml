@@ -18,3 +18,5 @@ spec:
             exec: *pulse
             periodSeconds: 30
             timeoutSeconds: 5
+      volumes:
+        - { name: home, emptyDir: {} } # only copies: of media from the bucket, and of models from Postgres

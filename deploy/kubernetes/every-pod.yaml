@@ -29,7 +29,5 @@ spec:
             - { name: home, mountPath: /data }
             - { name: settings, mountPath: /etc/mediawatch, readOnly: true }
       volumes:
-        - name: home
-          persistentVolumeClaim: { claimName: home }
         - name: settings
           secret: { secretName: settings }

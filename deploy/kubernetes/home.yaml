@@ -1,9 +1,9 @@
-# All pods share the home: the media store, trained models and the key that signs the log.
+# The home of `up` alone: uploads on their way to the bucket, and the last checkpoint that it signed.
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
   name: home
 spec:
-  accessModes: [ReadWriteMany]
+  accessModes: [ReadWriteOnce]
   resources:
-    requests: { storage: 500Gi }
+    requests: { storage: 100Gi }

@@ -12,6 +12,7 @@ configMapGenerator:
   - name: mediawatch
     literals:
       - MEDIAWATCH_SETTINGS=/etc/mediawatch/mediawatch.toml
+      - MEDIAWATCH_AUDIT__KEY_FILE=/etc/mediawatch/signing.key
       - MEDIAWATCH_KAFKA_MECHANISM=SCRAM-SHA-512
       - MEDIAWATCH_PARTITIONS=8
       - MEDIAWATCH_MODELS__THREADS=2

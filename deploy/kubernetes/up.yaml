@@ -5,6 +5,7 @@ metadata:
   name: up
 spec:
   replicas: 1
+  strategy: { type: Recreate } # one pod at a time can mount its home
   selector:
     matchLabels: { app: up }
   template:
@@ -29,6 +30,9 @@ spec:
             httpGet: *live
             timeoutSeconds: 5
             failureThreshold: 12
+      volumes:
+        - name: home
+          persistentVolumeClaim: { claimName: home }
 ---
 apiVersion: v1
 kind: Service

@@ -32,7 +32,8 @@ pytestmark = pytest.mark.services
 def checkers(tmp_path_factory):
     prefix = tmp_path_factory.mktemp("checkers")
     pins = {
-        path: sha256 for sha256, path in map(str.split, (PINS / "checkers.sha256").read_text().splitlines())
+        path: sha256
+        for sha256, path in map(str.split, (PINS / "checkers.sha256").read_text("utf-8").splitlines())
     }
     install_packages(pins, prefix, cache_folder() / "programs/packages")
     return prefix / "bin"
@@ -48,7 +49,7 @@ def image():
 def compose(checkers, tmp_path):
     def read(passwords):
         shutil.copy(DEPLOY / "compose.yaml", tmp_path)
-        (tmp_path / ".env").write_text(passwords)
+        (tmp_path / ".env").write_text(passwords, "utf-8")
         command = [checkers / "docker-compose", "config", "--format=json"]
         return subprocess.run(command, cwd=tmp_path, env={}, capture_output=True, text=True)
 
@@ -107,7 +108,9 @@ def test_image_runs_a_real_command_as_an_ordinary_user(image):
 
 
 def test_image_is_built_by_valid_shell_from_files_in_its_context(image):
-    context = {line[1:] for line in (DEPLOY.parent / ".dockerignore").read_text().split() if line[0] == "!"}
+    context = {
+        line[1:] for line in (DEPLOY.parent / ".dockerignore").read_text("utf-8").split() if line[0] == "!"
+    }
     for step in image.structure:
         if step["instruction"] == "RUN":
             subprocess.run(["sh", "-n", "-c", step["value"]], check=True)
@@ -179,6 +182,21 @@ def test_pods_run_as_the_images_user_with_probes(manifests, image):
         assert ["{runAsUser}:{runAsGroup}".format(**pod["securityContext"])] == last_stage(image, "USER")
         assert {"startupProbe", "livenessProbe"} <= set(container)
         assert container["image"].startswith("registry.example.org/")
+
+
+def test_pods_share_no_disk_and_sign_with_the_key_in_their_secret(manifests, image, tmp_path):
+    [variables] = of_kind(manifests, "ConfigMap").values()
+    settings = settings_from(tmp_path, image.envs, variables["data"])
+    for name, deployment in of_kind(manifests, "Deployment").items():
+        volumes = {each["name"]: each for each in deployment["spec"]["template"]["spec"]["volumes"]}
+        mounted = {
+            each["mountPath"]: volumes[each["name"]] for each in containers(manifests)[name]["volumeMounts"]
+        }
+        assert "secret" in mounted[str(settings.audit.key_file.parent)]
+        assert {*mounted[str(settings.home)]} == {
+            "name",
+            "persistentVolumeClaim" if name == "up" else "emptyDir",
+        }
 
 
 def test_every_input_topic_scales_its_own_agents_up_to_its_partitions(manifests, image, tmp_path):
