@@ -68,13 +68,13 @@ class Faults:
             other = self.rig.start("agent", lane.kind)
             eventually(lambda: not any(each.lag for each in self._progress(lane.name)), PATIENCE_SECONDS)
         self.traffic.produce(100)
-        other.terminate()
+        _stop(other)
 
     def swap_an_agent(self):
         """One joins and stays through the faults that follow, and the one before it leaves."""
         self._at_work("post agent")
         if self.guest:
-            self.guest.terminate()
+            _stop(self.guest)
         self.guest = self.rig.start("agent", "post")
 
     def cut_before_a_commit_arrives(self):
@@ -158,6 +158,11 @@ def _frozen(process):
         yield
     finally:
         process.resume()
+
+
+def _stop(agent):
+    agent.terminate()
+    agent.wait()
 
 
 def _is_alive(process):

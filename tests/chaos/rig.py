@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -62,11 +62,10 @@ class Rig:
     def process_of(self, link):
         """It is sought only among those that were started here."""
         for process in psutil.Process().children(recursive=True):
-            try:
-                if any(each.laddr.port == link.port for each in process.net_connections("tcp4")):
+            with suppress(psutil.Error):
+                sockets = process.net_connections("tcp4") if process.name() != "postgres" else []
+                if any(each.laddr.port == link.port for each in sockets):
                     return process
-            except psutil.Error:
-                continue
         raise LookupError(f"{link.name} has ended")
 
 
