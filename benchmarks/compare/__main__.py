@@ -8,9 +8,9 @@ DATA is the folder of public data. The first run makes the inputs and exports, a
 import argparse
 import sys
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import cycle
+from operator import eq
 from pathlib import Path
 from statistics import mean, median
 from typing import NamedTuple
@@ -20,11 +20,12 @@ from benchmarks.compare.limits import limits
 from benchmarks.compare.peers import race
 from benchmarks.compare.rounds import PeakMemory, Round
 from benchmarks.compare.runtimes import PLAIN, RUNTIMES
-from benchmarks.compare.workloads import USUAL, WORKLOADS
+from benchmarks.compare.workloads import USUAL, WORKLOADS, first_quarters
 from workers.analysis.child import Child
 from workers.cores import usable_cores
 
-CONTESTANTS = [*RUNTIMES, "analyze", "run", "http", "limits"]
+STREAMED = ("run", "http")
+CONTESTANTS = [*RUNTIMES, "analyze", *STREAMED, "limits"]
 
 
 class Entry(NamedTuple):
@@ -44,21 +45,27 @@ def in_own_process(function: Callable, *arguments: object):
         child.kill()
 
 
-def print_table(work: str, entries: dict[str, Entry]) -> None:
-    plain = entries.get(PLAIN)
+def print_rows(work: str, entries: dict[str, Entry]) -> None:
+    plain, analyze = entries.get(PLAIN), entries.get("analyze")
     peer = max((entries[name].rate for name in entries.keys() & RUNTIMES.keys() - {PLAIN}), default=None)
     for name, entry in entries.items():
         rates = [each.rate for each in entry.rounds]
-        pairs = zip(entry.rounds[0].verdicts, cycle(plain.rounds[0].verdicts if plain else []))
         cells = [
             f"{entry.rate:.1f}",
             f"{min(rates):.1f}–{max(rates):.1f}",
             f"{entry.rate / plain.rate:.1f}×" if plain else "",
             f"{entry.rate / peer:.2f}×" if peer else "",
+            f"{entry.rate / analyze.rate:.0%}" if analyze and name in STREAMED else "",
             f"{entry.megabytes:.0f}",
-            f"{mean(own == exact for own, exact in pairs):.1%}" if plain else "",
+            f"{mean(map(eq, entry.rounds[0].verdicts, plain.rounds[0].verdicts)):.1%}" if plain else "",
         ]
         print(f"| {work} | {name} | {' | '.join(cells)} |")
+
+
+def print_limits(work: str, files: Sequence[Path], analyze: Entry | None) -> None:
+    rates = in_own_process(limits, WORKLOADS[work].kind, first_quarters(2, files))
+    reached = f"; `analyze` reaches {analyze.rate / min(rates.values()):.0%} of that" if analyze else ""
+    print(f"\nLimits of {work}: " + ", ".join(f"{name} {rate:.0f}" for name, rate in rates.items()) + reached)
 
 
 def main() -> None:
@@ -74,7 +81,7 @@ def main() -> None:
     inputs = {name: WORKLOADS[name].files(name, call.data.resolve(), call.scale) for name in names}
     entries: dict[str, dict[str, Entry]] = defaultdict(dict)
 
-    def enter(work: str, name: str, contest: Callable[[list[Path], int], list[Round]]) -> None:
+    def enter(work: str, name: str, contest: Callable[[Sequence[Path], int], list[Round]]) -> None:
         if name in call.only:
             with PeakMemory() as memory:
                 rounds = contest(inputs[work], call.rounds)
@@ -87,7 +94,7 @@ def main() -> None:
             for name in RUNTIMES:
                 enter(work, name, partial(in_own_process, race, name, WORKLOADS[work].kind))
             enter(work, "analyze", partial(ours.analyze, site))
-        if {"run", "http"} & set(call.only):
+        if set(STREAMED) & set(call.only):
             with ours.running(site) as up:
                 for work in names:
                     enter(work, "run", up.run)
@@ -95,12 +102,11 @@ def main() -> None:
 
     print(f"{usable_cores()} cores, median of {call.rounds} rounds\n")
     print("| Work | Contestant | A second | Spread | Against Plain | Against the fastest peer ", end="")
-    print("| Peak MB | Verdicts as Plain's |\n" + "|---" * 8 + "|")
+    print("| Against `analyze` | Peak MB | Verdicts as Plain's |\n" + "|---" * 9 + "|")
     for work in names:
-        print_table(work, entries[work])
+        print_rows(work, entries[work])
     for work in names if "limits" in call.only else []:
-        rates = in_own_process(limits, WORKLOADS[work].kind, inputs[work])
-        print(f"\nLimits of {work}: " + ", ".join(f"{name} {rate:.0f}" for name, rate in rates.items()))
+        print_limits(work, inputs[work], entries[work].get("analyze"))
 
 
 if __name__ == "__main__":

@@ -1,38 +1,52 @@
 """How fast the analysis would be if it only decoded, or only ran its networks."""
 
 import time
-from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any
+from unittest import mock
 
-import openvino
+from openvino import InferRequest
 
 from benchmarks.compare.peers import SETTINGS, jobs_of, score_jobs
 from schemas.values import Kind
 from workers.analysis import scans, segments
+from workers.analysis.decoding import decode_each
 from workers.analysis.detectors import Detectors
 
 
 def limits(kind: Kind, files: Sequence[Path]) -> dict[str, float]:
-    """Rates by what was timed. It leaves its clocks in place, so it needs a process of its own."""
-    spent: Counter[str] = Counter()
+    """It notes what one analysis asks of the decoders and the networks, and asks each again on all cores."""
+    with (
+        _noting(scans if kind == "scan" else segments, "decode_each") as decodings,
+        _noting(InferRequest, "infer") as waited,
+        _noting(InferRequest, "start_async") as started,
+    ):
+        count = len(list(score_jobs(Detectors(SETTINGS), jobs_of(kind, files))))
 
-    def clock(owner: object, attribute: str, name: str) -> None:
-        function: Callable[..., object] = getattr(owner, attribute)
+    def decode() -> None:
+        for call in decodings.call_args_list:
+            decode_each(*call.args)
 
-        def timed(*arguments: Any, **options: Any) -> object:
-            started = time.perf_counter()
-            answer = function(*arguments, **options)
-            spent[name] += time.perf_counter() - started
-            return answer
+    def infer() -> None:
+        requests = [call.args for call in waited.call_args_list + started.call_args_list]
+        for request, batch in requests:
+            request.start_async(batch, share_inputs=True)
+        for request, _ in requests:
+            request.wait()
 
-        setattr(owner, attribute, timed)
+    spent = {"networks alone": _seconds(infer)}
+    if decodings.called:
+        spent["decoding alone"] = _seconds(decode)
+        spent["both"] = sum(spent.values())
+    return {name: count / seconds for name, seconds in spent.items()}
 
-    detectors, jobs = Detectors(SETTINGS), jobs_of(kind, files)
-    list(score_jobs(detectors, jobs))
-    clock(scans, "decode_each", "decoding alone")
-    clock(segments, "decode_each", "decoding alone")
-    clock(openvino.InferRequest, "infer", "networks alone")
-    count = len(list(score_jobs(detectors, jobs)))
-    return {name: count / seconds for name, seconds in (spent | Counter(both=spent.total())).items()}
+
+def _noting(owner: object, function: str) -> AbstractContextManager[mock.Mock]:
+    return mock.patch.object(owner, function, autospec=True, side_effect=getattr(owner, function))
+
+
+def _seconds(work: Callable[[], None]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started

@@ -6,40 +6,45 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import get_args
 from uuid import UUID
 
 import httpx
 import psycopg
 
 from benchmarks.compare.rounds import Round, Verdict, verdicts_of
-from benchmarks.compare.workloads import fresh_copies
+from benchmarks.compare.workloads import first_quarters, fresh_copies
 from schemas.results import Result
+from schemas.values import Kind
 from stream.console import address
 from stream.store.database import database_url
+from stream.store.presence import running_agents
 from stream.store.results import results
 from tests.sites import Site, eventually
 
 FEED = "benchmark"
-COPIES = 2
-"""Of the workload in each of our rounds, which would else be over in a second."""
 _BURST_S = 0.15
 """`analyze` prints a whole batch within this time."""
+_IDLE = "SELECT true WHERE NOT EXISTS (SELECT FROM state.pending)"
 _SPAN = """
-SELECT extract(epoch FROM max(finished_at) - min(received_at))::float8
-FROM audit.items WHERE item = ANY(%s) HAVING every(status <> 'pending')
+SELECT extract(epoch FROM max(finished_at) - min(received_at))::float8 FROM audit.items WHERE item = ANY(%s)
 """
 
 
 @contextmanager
 def installation() -> Iterator[Site]:
     with TemporaryDirectory() as folder, closing(Site(Path(folder))) as site:
-        (site.folder / "mediawatch.toml").write_text(f'feeds.{FEED}.ocr = "none"\n')
+        (site.folder / "mediawatch.toml").write_text(f'feeds.{FEED}.ocr = "none"\n', "utf-8")
         yield site
 
 
-def analyze(site: Site, files: list[Path], rounds: int) -> list[Round]:
+def _laps(site: Site, files: Sequence[Path], rounds: int) -> list[list[Path]]:
+    return [list(fresh_copies(lap, site.folder)) for lap in [first_quarters(2, files), *[files] * rounds]]
+
+
+def analyze(site: Site, files: Sequence[Path], rounds: int) -> list[Round]:
     """One command takes all rounds, and the times at which it prints tell them apart."""
-    laps = [list(fresh_copies(files * copies, site.folder)) for copies in [1] + [COPIES] * rounds]
+    laps = _laps(site, files, rounds)
     call = ["analyze", "--json", "--feed", FEED, *(file for lap in laps for file in lap)]
     command = site.start(*call, stdout=subprocess.PIPE)
     printed = [(time.perf_counter(), line) for line in command.stdout]
@@ -64,18 +69,14 @@ class Running:
     def __init__(self, site: Site, connection: psycopg.Connection, client: httpx.Client) -> None:
         self._site, self._connection, self._client = site, connection, client
 
-    def run(self, files: list[Path], rounds: int) -> list[Round]:
-        return [self._round(self._run(lap)) for lap in self._laps(files, rounds)][1:]
+    def run(self, files: Sequence[Path], rounds: int) -> list[Round]:
+        return [self.run_once(lap) for lap in _laps(self._site, files, rounds)][1:]
 
-    def http(self, files: list[Path], rounds: int) -> list[Round]:
-        return [self._round(self._upload(lap)) for lap in self._laps(files, rounds)][1:]
+    def http(self, files: Sequence[Path], rounds: int) -> list[Round]:
+        return [self._round(self._upload(lap)) for lap in _laps(self._site, files, rounds)][1:]
 
-    def _laps(self, files: list[Path], rounds: int) -> Iterator[list[Path]]:
-        for copies in [1] + [COPIES] * rounds:
-            yield list(fresh_copies(files * copies, self._site.folder))
-
-    def _run(self, files: Sequence[Path]) -> list[UUID]:
-        return [UUID(line["item"]) for line in self._site.lines("run", "--feed", FEED, *files)]
+    def run_once(self, files: Sequence[Path]) -> Round:
+        return self._round([UUID(line["item"]) for line in self._site.lines("run", "--feed", FEED, *files)])
 
     def _upload(self, files: Sequence[Path]) -> list[UUID]:
         answers = (
@@ -89,7 +90,8 @@ class Running:
         ]
 
     def _round(self, items: list[UUID]) -> Round:
-        (seconds,) = eventually(lambda: self._connection.execute(_SPAN, [items]).fetchone(), 3600)
+        eventually(lambda: self._connection.execute(_IDLE).fetchone(), 3600)
+        [(seconds,)] = self._connection.execute(_SPAN, [items])
         found = results(self._connection, items)
         verdicts = _verdicts([found[item] for item in items])
         return Round(len(verdicts) / seconds, verdicts)
@@ -103,6 +105,7 @@ def running(site: Site) -> Iterator[Running]:
         token = site.call("tokens", "create", FEED, "--role", "sender").stdout.strip()
         client.headers["Authorization"] = f"Bearer {token}"
         with database_url(site.settings) as url, psycopg.connect(url, autocommit=True) as connection:
+            eventually(lambda: running_agents(connection) == set(get_args(Kind)))
             yield Running(site, connection, client)
 
 

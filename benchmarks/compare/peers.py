@@ -17,8 +17,8 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.compare.rounds import Round, Verdict, verdicts_of
-from benchmarks.compare.runtimes import PLAIN, RUNTIMES, Runtime
-from benchmarks.compare.workloads import read_texts
+from benchmarks.compare.runtimes import PLAIN, RUNTIMES, Run, Runtime
+from benchmarks.compare.workloads import first_quarters, read_texts
 from deploy.programs import program
 from schemas.messages import PIECE_SECONDS, Message, Post, Scan, Segment, Stored
 from schemas.models import ModelSettings
@@ -27,18 +27,21 @@ from workers.analysis.detectors import Detectors
 from workers.analysis.jobs import Findings, Job
 from workers.analysis.kinds import ANALYSES
 from workers.analysis.splitting import portions, split
+from workers.cores import on_all_cores, usable_cores
 from workers.encoders.backbones import CLIP, SIGLIP, XLM_ROBERTA, Backbone, folder
-from workers.encoders.pixels import SIDE
+from workers.encoders.pixels import SIDE, Pixels
 from workers.learning.trained import digest
 from workers.media.sizes import reduced
-from workers.picture import Picture
+from workers.picture import Picture, Vectors
 from workers.text.heads import WIDTH
 
 SETTINGS = ModelSettings(backend="openvino")
 
 
 def race(name: str, kind: Kind, files: Sequence[Path], rounds: int) -> list[Round]:
+    """Being slower, they get a share of the files."""
     detectors = _with_runtime(RUNTIMES[name], kind)
+    files = first_quarters(1 if name == PLAIN else 2, files)
     if kind == "segment":
         score = partial(_score_video, detectors, files, tuned=name != PLAIN)
     else:
@@ -78,10 +81,14 @@ def _with_runtime(runtime: Runtime, kind: Kind) -> Detectors:
     for encoder, backbone in [(detectors.encoders.clip, CLIP), (detectors.encoders.siglip, SIGLIP)]:
         run = runtime(f"{encoder.name}-{backbone.revision[:12]}", partial(_image_tower, backbone), pixels)
         run(pixels)
-        vars(encoder)["_backend"] = SimpleNamespace(
-            batch_size=16, encode=lambda batch, _, run=run: run(batch)
-        )
+        backend = SimpleNamespace(batch_size=10 * usable_cores(), encode=partial(_shared_out, run))
+        vars(encoder)["_backend"] = backend
     return detectors
+
+
+def _shared_out(run: Run, pixels: Pixels, _outputs: int) -> list[Vectors]:
+    shares = on_all_cores(run, np.array_split(pixels, min(usable_cores(), len(pixels))))
+    return list(map(np.concatenate, zip(*shares, strict=True)))
 
 
 def _image_tower(backbone: Backbone):

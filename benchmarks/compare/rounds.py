@@ -43,8 +43,22 @@ class PeakMemory:
         self._ended.set()
 
     def _watch(self) -> None:
-        while not self._ended.wait(2):  # Looking costs processor time too.
+        """Sharing pages out takes processor time from the contestant, so it waits for a new high."""
+        highest = 0
+        while not self._ended.wait(1):
             with suppress(psutil.Error):
-                processes = psutil.Process().children(recursive=True)
-                used = sum(process.memory_full_info().pss for process in processes)
-                self.megabytes = max(self.megabytes, used / 1e6)
+                resident = sum(process.memory_info().rss for process in descendants())
+                if resident > 1.02 * highest:
+                    self.megabytes, highest = max(self.megabytes, used_megabytes()), resident
+
+
+def descendants() -> list[psutil.Process]:
+    return psutil.Process().children(recursive=True)
+
+
+def used_megabytes() -> float:
+    used = 0
+    for process in descendants():
+        with suppress(psutil.NoSuchProcess):
+            used += process.memory_full_info().pss
+    return used / 1e6

@@ -1,4 +1,4 @@
-"""The other ways to run our networks."""
+"""The other ways to run our networks. As with ours, a call takes one core, and each core gets calls."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.compare.workloads import CACHE
-from workers.cores import usable_cores
 from workers.picture import Vectors
 
 if TYPE_CHECKING:
@@ -23,7 +22,7 @@ def torch_in(precision: str) -> Runtime:
     def runtime(_name: str, load: Load, _example: NDArray[Any]) -> Run:
         import torch
 
-        torch.set_num_threads(usable_cores())
+        torch.set_num_threads(1)
         dtype = getattr(torch, precision)
         network = load().to(dtype)
 
@@ -63,8 +62,7 @@ def onnx_int8(name: str, load: Load, example: NDArray[Any]) -> Run:
         rounded.rename(path)
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = usable_cores()
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # The decoders need the cores.
+    options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
     return lambda batch: session.run(None, {"input": batch})
 

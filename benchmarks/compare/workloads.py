@@ -1,11 +1,13 @@
 """The inputs, made from the public data and cached."""
 
 import csv
+import math
+import random
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import count, islice
+from itertools import count, cycle, islice
 from pathlib import Path
 
 import ffmpeg
@@ -18,6 +20,7 @@ from schemas.values import Kind
 CACHE = cache_folder() / "benchmarks"
 A4_AT_300_DPI = (2480, 3508)
 SMOKER = "smoking/mendeley-smoker-detection/train/smoking_0001.jpg"
+QUARTERS = 4
 
 _serials = count()
 
@@ -26,12 +29,12 @@ _serials = count()
 class Workload:
     kind: Kind
     size: int
-    """Seconds, pages or posts in a round."""
+    """Seconds, pages or posts in a round of ours."""
     make: Callable[[Path, int, Path], None]
-    """Given the public data and the size, it fills a folder."""
+    """Given the public data and the size, it fills a folder, each quarter of which is like the whole."""
 
     def files(self, name: str, data: Path, scale: float) -> list[Path]:
-        size = max(2, round(self.size * scale))
+        size = max(QUARTERS, round(self.size * scale))
         folder = CACHE / f"{name}-{size}"
         if not folder.exists():
             shutil.rmtree(partial_folder := folder.with_suffix(".partial"), ignore_errors=True)
@@ -41,7 +44,11 @@ class Workload:
         return sorted(folder.iterdir())
 
 
-def fresh_copies(files: list[Path], folder: Path) -> Iterator[Path]:
+def first_quarters(quarters: int, files: Sequence[Path]) -> Sequence[Path]:
+    return files[: math.ceil(len(files) * quarters / QUARTERS)]
+
+
+def fresh_copies(files: Sequence[Path], folder: Path) -> Iterator[Path]:
     """The same content as new material, which no cache or store has seen."""
     for file in files:
         serial = next(_serials)
@@ -68,16 +75,20 @@ def _write_posts(table: Path, texts: list[str], prefix: str = "") -> None:
 
 def _posts(data: Path, size: int, folder: Path, *, joined: int = 1) -> None:
     texts = iter(read_texts(data / "sexism-text/edos/data.csv"))
-    _write_posts(folder / "posts.csv", [" ".join(islice(texts, joined)) for _ in range(size)])
+    for quarter in range(QUARTERS):
+        posts = [" ".join(islice(texts, joined)) for _ in range(size // QUARTERS)]
+        _write_posts(folder / f"{quarter}.csv", posts)
 
 
 def _pages(data: Path, size: int, folder: Path, *, as_pdf: bool = False) -> None:
-    """Real magazine pages from every issue, enlarged."""
+    """Real magazine pages, drawn from all issues and enlarged."""
     paths = sorted((data / "ads/magazine-pages").glob("*/*.jpg"))
-    for number in range(size):
-        page = Image.open(paths[number * len(paths) // size]).convert("RGB").resize(A4_AT_300_DPI)
+    random.Random(0).shuffle(paths)
+    for number, path in enumerate(islice(cycle(paths), size)):
+        page = Image.open(path).convert("RGB").resize(A4_AT_300_DPI)
         if as_pdf:
-            page.save(folder / "issue.pdf", append=number > 0, resolution=300, quality=85)
+            issue = folder / f"{number % QUARTERS}.pdf"
+            page.save(issue, append=issue.exists(), resolution=300, quality=85)
         else:
             page.save(folder / f"{number:04}.jpg", quality=85)
 
@@ -120,19 +131,19 @@ def _video(
 
 
 USUAL = {
-    "video": Workload("segment", 120, _video),
-    "pages": Workload("scan", 32, _pages),
-    "posts": Workload("post", 400, _posts),
+    "video": Workload("segment", 240, _video),
+    "pages": Workload("scan", 120, _pages),
+    "posts": Workload("post", 1000, _posts),
 }
 WORKLOADS = USUAL | {
-    "video-240p": Workload("segment", 120, partial(_video, height=240)),
-    "video-1080p": Workload("segment", 120, partial(_video, height=1080)),
-    "video-hevc": Workload("segment", 120, partial(_video, codec="libx265")),
-    "video-keyframes-10s": Workload("segment", 120, partial(_video, keyframe_s=10)),
-    "video-no-smoking": Workload("segment", 120, partial(_video, smoking=0)),
-    "video-half-smoking": Workload("segment", 120, partial(_video, smoking=0.5)),
-    "video-segments-2s": Workload("segment", 120, partial(_video, file_s=2)),
+    "video-240p": Workload("segment", 240, partial(_video, height=240)),
+    "video-1080p": Workload("segment", 240, partial(_video, height=1080)),
+    "video-hevc": Workload("segment", 240, partial(_video, codec="libx265")),
+    "video-keyframes-10s": Workload("segment", 240, partial(_video, keyframe_s=10)),
+    "video-no-smoking": Workload("segment", 240, partial(_video, smoking=0)),
+    "video-half-smoking": Workload("segment", 240, partial(_video, smoking=0.5)),
+    "video-segments-2s": Workload("segment", 240, partial(_video, file_s=2)),
     "video-hour": Workload("segment", 3600, partial(_video, file_s=3600)),
-    "pages-pdf": Workload("scan", 32, partial(_pages, as_pdf=True)),
-    "posts-long": Workload("post", 40, partial(_posts, joined=15)),
+    "pages-pdf": Workload("scan", 120, partial(_pages, as_pdf=True)),
+    "posts-long": Workload("post", 80, partial(_posts, joined=15)),
 }
