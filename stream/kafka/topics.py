@@ -51,13 +51,13 @@ class Lane:
 FILE_LANES: dict[Kind, Lane] = {
     "scan": Lane("scans", "scan", batch=32, wait_s=0.05, at_once=2),
     "post": Lane("posts", "post", batch=512, wait_s=0.05, at_once=2),
-    "segment": Lane("segments", "segment", batch=32),
+    "segment": Lane("segments", "segment", batch=32, at_once=2),
     "webcam": Lane("webcam", "webcam", batch=32, wait_s=0),
 }
 LANES = (
     *FILE_LANES.values(),
     Lane("posts.live", "post", batch=128, urgency=Urgency.LIVE),
-    Lane("segments.live", "segment", batch=16, wait_s=0.02, urgency=Urgency.LIVE),
+    Lane("segments.live", "segment", batch=16, wait_s=0.02, urgency=Urgency.LIVE, at_once=2),
     Lane("scans.again", "scan", batch=32, urgency=Urgency.AGAIN),
     Lane("posts.again", "post", batch=512, urgency=Urgency.AGAIN),
     Lane("segments.again", "segment", batch=32, urgency=Urgency.AGAIN),
