@@ -51,7 +51,7 @@ class Cutter:
 
     def _probe(self) -> str:
         """The name of the stream's format. Behind a script, ffmpeg tells neither that nor a length."""
-        glance = ("-analyzeduration", "100k", "-rtsp_flags", "prefer_tcp", "-protocol_whitelist", _PROTOCOLS)
+        glance = ("-analyzeduration", "1", "-rtsp_flags", "prefer_tcp", "-protocol_whitelist", _PROTOCOLS)
         with running(
             "ffprobe", (*glance, "-/i", "pipe:"), self._feed.spool, self._address, self._address
         ) as run:

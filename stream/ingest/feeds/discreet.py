@@ -47,8 +47,8 @@ def running(
 ) -> Iterator[Run]:
     """`told` is its standard input."""
     trust = {key: os.environ[key] for key in ("SSL_CERT_FILE", "SSL_CERT_DIR") if key in os.environ}
-    command = (program(name), "-hide_banner", "-loglevel", "level+info", *arguments)
-    with Child(command, folder, trust).start() as process:
+    child = Child((program(name), "-hide_banner", "-loglevel", "level+info", *arguments), folder, trust)
+    with child.start() as process:
         run = Run(process, address)
         try:
             assert process.stdin
