@@ -28,7 +28,7 @@ def download() -> None:
 
 def _prepare_models(settings: "ModelSettings") -> None:
     """Using a model once builds it, and shows that it runs."""
-    from PIL import Image
+    from PIL import Image, ImageDraw
 
     from workers.analysis.detectors import Detectors
     from workers.encoders import backbones
@@ -45,4 +45,5 @@ def _prepare_models(settings: "ModelSettings") -> None:
     detectors.encoders.siglip.embed([Picture(image)])
     detectors.reader.read([Passage("Good morning.")])
     detectors.reactions.look(image)
+    ImageDraw.Draw(image).text((40, 110), "Good morning", "white", font_size=28)
     detectors.ocr.read(image)

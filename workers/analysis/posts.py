@@ -9,6 +9,7 @@ from schemas.messages import Post
 from workers.analysis.decoding import decode_each, with_readable
 from workers.analysis.detectors import Detectors
 from workers.analysis.jobs import Findings, Job, Outcome
+from workers.cores import on_all_cores
 from workers.media.pages import read_page
 from workers.picture import Picture
 from workers.sexism import Content
@@ -28,7 +29,7 @@ def _pictures(job: Job[Post]) -> list[Picture]:
 
 def _detect(detectors: Detectors, posts: list[tuple[Job[Post], list[Picture]]]) -> list[Findings]:
     albums = [pictures for _, pictures in posts]
-    texts = [_read(detectors, job) for job, _ in posts]
+    texts = on_all_cores(partial(_read, detectors), [job for job, _ in posts])
     passages = [Passage(text) for text in texts]
     contents = [Content(album, [passage]) for album, passage in zip(albums, passages, strict=True)]
     # Smoking goes first, as for pages.

@@ -8,6 +8,7 @@ from schemas.values import storable
 from workers.analysis.decoding import decode_each, with_readable
 from workers.analysis.detectors import Detectors
 from workers.analysis.jobs import Findings, Job, Outcome
+from workers.cores import on_all_cores
 from workers.media.pages import Page, read_page
 from workers.picture import Picture
 from workers.sexism import Content
@@ -27,7 +28,7 @@ def _detect(detectors: Detectors, pages: list[tuple[Job[Scan], Page]]) -> list[F
     # Smoking goes first: it needs SigLIP2's patches, which are not kept, so it cannot reuse a pass.
     smoking = detectors.smoking.detect([[picture] for picture in pictures])
     adverts = [advert for (advert,) in detectors.advert.detect(pictures)]
-    texts = [_read(detectors, *page, advert.flagged) for page, advert in zip(pages, adverts, strict=True)]
+    texts = on_all_cores(lambda i: _read(detectors, *pages[i], adverts[i].flagged), range(len(pages)))
     passages = [Passage(text) for text in texts]
     terms = detectors.terms.detect(passages)
     advert_pages = [i for i, advert in enumerate(adverts) if advert.flagged]
