@@ -10,7 +10,7 @@ from workers.learning.lessons import Judge, described
 from workers.sexism.content import HEADLINE_WORDS, Content
 from workers.sexism.fusion import Fusion
 from workers.sexism.pictures import PictureVerdict, Viewer
-from workers.sexism.text import TextVerdict, read_sexism, topic_of
+from workers.sexism.text import TextVerdict, read_sexism, topic_of, worst_sentences
 from workers.text import TextReader
 
 
@@ -37,15 +37,18 @@ class Fused:
         seen = iter(self._viewer.view([picture for content in subjects for picture in content.pictures]))
         texts = [[*content.written, *content.headlines] for content in subjects]
         read = iter(read_sexism(self._reader, [passage for own in texts for passage in own]))
-        return [
-            [
-                self._detection(
-                    content,
-                    max(islice(seen, len(content.pictures)), key=lambda picture: picture.score, default=None),
-                    max(islice(read, len(own)), key=lambda text: text.score, default=None),
-                )
-            ]
+        found = [
+            self._detection(
+                content,
+                max(islice(seen, len(content.pictures)), key=lambda picture: picture.score, default=None),
+                max(islice(read, len(own)), key=lambda text: text.score, default=None),
+            )
             for content, own in zip(subjects, texts, strict=True)
+        ]
+        quotes = worst_sentences(self._reader, [str(each.detail["quote"] or "") for each in found])
+        return [
+            [each.model_copy(update={"detail": each.detail | {"quote": quote or None}})]
+            for each, quote in zip(found, quotes, strict=True)
         ]
 
     def _detection(

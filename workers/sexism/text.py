@@ -11,7 +11,6 @@ from workers.text.cleaning import sentences
 from workers.text.passage import Form, Reading, Stretch
 
 _LENGTH_DISCOUNT = 0.5
-_WORTH_NARROWING = 0.2
 _QUOTE_CHARACTERS = 1_000
 
 
@@ -22,19 +21,19 @@ class TextVerdict:
     form: Form
     """The likeliest form, if the text is sexist at all."""
     quote: str
-    """The sentence that drove the score. Of a clearly harmless text, it may be several."""
+    """The stretch that drove the score. `worst_sentences` narrows it."""
 
 
 def read_sexism(reader: TextReader, passages: Sequence[Passage]) -> list[TextVerdict]:
-    """A text is as sexist as its worst stretch. Its sentences are then read one by one, to find the quote."""
-    verdicts = [
-        _verdict(passage, reading) for passage, reading in zip(passages, reader.read(passages), strict=True)
-    ]
-    suspects = [_suspects(verdict) for verdict in verdicts]
+    """A text is as sexist as its worst stretch."""
+    return list(map(_verdict, passages, reader.read(passages)))
+
+
+def worst_sentences(reader: TextReader, quotes: Sequence[str]) -> list[str]:
+    """Of each quote. It takes a reading of every sentence, so it is for the quotes that will be shown."""
+    suspects = list(map(_suspects, quotes))
     reader.read([sentence for own in suspects for sentence in own])
-    return [
-        _narrowed(verdict, own, reader.read(own)) for verdict, own in zip(verdicts, suspects, strict=True)
-    ]
+    return [_narrowed(quote, own, reader.read(own)) for quote, own in zip(quotes, suspects, strict=True)]
 
 
 def topic_of(reader: TextReader, passages: Sequence[Passage]) -> Vectors | None:
@@ -58,15 +57,15 @@ def _worst(reading: Reading) -> Stretch | None:
     return max(reading.stretches, key=lambda stretch: stretch.log_odds, default=None)
 
 
-def _suspects(verdict: TextVerdict) -> list[Passage]:
-    spans = sentences(verdict.quote) if verdict.score >= _WORTH_NARROWING else []
-    return [Passage(verdict.quote[start:end].strip()) for start, end in spans] if len(spans) > 1 else []
+def _suspects(quote: str) -> list[Passage]:
+    spans = sentences(quote)
+    return [Passage(quote[start:end].strip()) for start, end in spans] if len(spans) > 1 else []
 
 
-def _narrowed(verdict: TextVerdict, suspects: Sequence[Passage], readings: Sequence[Reading]) -> TextVerdict:
+def _narrowed(quote: str, suspects: Sequence[Passage], readings: Sequence[Reading]) -> str:
     scored = [
         (worst.log_odds, sentence.text)
         for sentence, reading in zip(suspects, readings, strict=True)
         if (worst := _worst(reading))
     ]
-    return TextVerdict(verdict.score, verdict.form, max(scored)[1]) if scored else verdict
+    return max(scored)[1] if scored else quote

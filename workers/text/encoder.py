@@ -1,6 +1,7 @@
 """Windows as the network's states, from OpenVINO in int8 or from torch."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -10,6 +11,7 @@ import numpy as np
 from pydantic import JsonValue
 
 from schemas.models import ModelSettings
+from workers.cores import usable_cores
 from workers.encoders.backbones import XLM_ROBERTA, folder
 from workers.encoders.openvino import resolve_backend
 from workers.learning.trained import digest
@@ -19,7 +21,7 @@ from workers.text.embeddings import Embeddings
 from workers.text.heads import WIDTH
 from workers.text.windows import PREPROCESSING, Splitter, Window, padded
 
-_BATCH_TOKENS = 1024
+_TORCH_BATCH_TOKENS = 1024
 
 
 @dataclass(frozen=True)
@@ -57,16 +59,18 @@ class TextEncoder:
         return Splitter(self._settings)
 
     def encode(self, windows: Sequence[Window]) -> Iterator[tuple[int, States]]:
-        """Yield each window's number and states, shortest first, holding one batch at a time."""
+        """Yield each window's number and states. In int8 each core runs a batch, while the caller goes on."""
+        if not windows:
+            return
+        run, embeddings = self._run, self._embeddings
+        in_int8 = resolve_backend(self._settings) == "openvino"
+        batches = list(_batches(windows, int8.BATCH_TOKENS if in_int8 else _TORCH_BATCH_TOKENS))
 
-        def length(number: int) -> int:
-            return windows[number].padded_length
+        def states_of(batch: list[int]) -> Vectors:
+            return run(embeddings.of(padded([windows[number] for number in batch])))
 
-        for tokens, group in groupby(sorted(range(len(windows)), key=length), length):
-            numbers, size = list(group), _BATCH_TOKENS // tokens
-            for start in range(0, len(numbers), size):
-                batch = numbers[start : start + size]
-                states = self._run(self._embeddings.of(padded([windows[number] for number in batch])))
+        with ThreadPoolExecutor(usable_cores() if in_int8 else 1) as threads:
+            for batch, states in zip(batches, threads.map(states_of, batches), strict=True):
                 for number, rows in zip(batch, states, strict=True):
                     yield number, _pooled(windows[number], rows)
 
@@ -82,6 +86,17 @@ class TextEncoder:
         from workers.text.torch_backend import load
 
         return load(self.adapter, self._settings)
+
+
+def _batches(windows: Sequence[Window], tokens: int) -> Iterator[list[int]]:
+    """The numbers of windows of one length. The shortest come last, so that the cores finish together."""
+
+    def length(number: int) -> int:
+        return windows[number].padded_length
+
+    for each, group in groupby(sorted(range(len(windows)), key=length, reverse=True), length):
+        numbers, size = list(group), tokens // each
+        yield from (numbers[start : start + size] for start in range(0, len(numbers), size))
 
 
 def _pooled(window: Window, rows: Vectors) -> States:

@@ -52,8 +52,7 @@ def judge(head: Weights, window: Window, whole: Vectors, words: Vectors) -> Stre
 
 def tag(head: Weights, window: Window, words: Vectors, least: float) -> list[Term]:
     """Join the words that are likely terms into spans. A span is as likely as its likeliest word."""
-    # einsum, because a BLAS would start threads that spin on the cores the network needs
-    hidden = np.maximum(np.einsum("wi,hi->wh", words, head["0.weight"]) + head["0.bias"], 0)
+    hidden = np.maximum(words @ head["0.weight"].T + head["0.bias"], 0)
     logits = hidden @ head["2.weight"].T + head["2.bias"]
     by_network = np.logaddexp(logits[:, BEGINS], logits[:, CONTINUES]) - logits[:, OUTSIDE]
     by_spelling = np.array([head["cues"][word].sum() for word in cues.spellings(window)])

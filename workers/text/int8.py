@@ -8,7 +8,7 @@ from pydantic import JsonValue
 
 from schemas.models import ModelSettings
 from workers.encoders.backbones import XLM_ROBERTA, folder
-from workers.encoders.openvino import convert, load_int8, quantise, weight_bits
+from workers.encoders.openvino import convert, infer_each, load_int8, quantise, weight_bits
 from workers.learning.trained import digest
 from workers.picture import Vectors
 from workers.text.embeddings import Embeddings
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from openvino import Model
 
 CALIBRATION = MODEL / "calibration.txt"
+BATCH_TOKENS = 256
+"""Enough to keep a core busy. Larger batches come in more sizes, and each is compiled when first met."""
 _SMOOTHING = 0.6
 _KEPT_IN_FLOAT = (".*scaled_dot_product_attention.*",)  # no slower, and nearer to full precision
 
@@ -35,13 +37,7 @@ def recipe() -> dict[str, JsonValue]:
 
 def load(adapter: Path, identity: JsonValue, settings: ModelSettings) -> Callable[[Vectors], Vectors]:
     model = load_int8("xlm-roberta", identity, lambda: _build(adapter, settings), settings)
-
-    def run(embedded: Vectors) -> Vectors:
-        # A request of its own for each call, so that threads may share the model.
-        states: Vectors = model.create_infer_request().infer(embedded)[0]
-        return states
-
-    return run
+    return lambda embedded: infer_each(model, [embedded])[0][0]
 
 
 def _build(adapter: Path, settings: ModelSettings) -> "Model":

@@ -1,7 +1,7 @@
 import pytest
 
 from schemas.models import ModelSettings
-from workers.sexism.text import read_sexism
+from workers.sexism.text import read_sexism, worst_sentences
 from workers.text import Passage, TextReader
 
 pytestmark = pytest.mark.models
@@ -53,7 +53,7 @@ def test_mentioning_women_or_condemning_sexism_is_not_flagged(reader, text):
 def test_one_sentence_in_harmless_text_is_found_and_quoted(reader, repeats):
     verdict = verdict_on(reader, f"{SMALL_PRINT * repeats}{SLOGAN} {SMALL_PRINT * repeats}")
     assert verdict.score >= reader.threshold
-    assert verdict.quote == SLOGAN
+    assert worst_sentences(reader, [verdict.quote]) == [SLOGAN]
 
 
 def test_length_alone_does_not_raise_a_score(reader):
