@@ -16,9 +16,8 @@ if TYPE_CHECKING:
 
 _PICTURES_PER_CORE = 10
 _SMOOTHING = {CLIP: 0.4, SIGLIP: 0.5}
-# The patch embedding suffers most from rounding. In SigLIP2 so do the pooling head (from layer 48) and the
-# end of the tenth block, whose largest input is 900 standard deviations out.
-_KEPT_IN_FLOAT = {CLIP: ["^conv2d/"], SIGLIP: ["^conv2d/", "^linear_(39|4[89]|5[0-2])/"]}
+_LAYOUT = "lean 1"
+"""Names the arrangement in lean_towers.py, whose every change moves the rounding."""
 
 
 def int8_recipe(backbone: Backbone) -> dict[str, JsonValue]:
@@ -26,7 +25,7 @@ def int8_recipe(backbone: Backbone) -> dict[str, JsonValue]:
         "type": "int8",
         "weight_bits": weight_bits(),
         "smoothing": _SMOOTHING[backbone],
-        "kept_in_float": list(_KEPT_IN_FLOAT[backbone]),
+        "layout": _LAYOUT,
     }
 
 
@@ -47,11 +46,10 @@ def _build(backbone: Backbone, settings: ModelSettings) -> "Model":
     import torch
 
     from workers.encoders.calibration import calibration_pixels
-    from workers.encoders.towers import ImageTower, load_model
+    from workers.encoders.lean_towers import LeanClip, LeanSiglip
+    from workers.encoders.towers import load_model
 
     pixels = calibration_pixels()
-    tower = ImageTower(load_model(backbone, settings))
+    tower = (LeanClip if backbone == CLIP else LeanSiglip)(load_model(backbone, settings))
     model = convert(tower, torch.from_numpy(pixels[:2]), free_axes=[0])
-    return quantise(
-        model, list(pixels[:, None]), smoothing=_SMOOTHING[backbone], keep=_KEPT_IN_FLOAT[backbone]
-    )
+    return quantise(model, list(pixels[:, None]), smoothing=_SMOOTHING[backbone], keep=["^matmul"])

@@ -14,7 +14,7 @@ from workers.picture import Vectors
 GRID = 14
 """Patches along each side of a picture."""
 
-_HEADS = 12
+HEADS = 12
 _LAYER = "visual.trunk.attn_pool."
 # The rows and columns where the model keeps its notes on the whole picture, whatever is shown there.
 _REGISTERS = ((0, 1), (0, 13), (2, 0), (2, 13), (3, 13), (10, 13), (11, 13), (13, 1))
@@ -27,11 +27,11 @@ class Pooling:
         with safe_open(weights, "numpy") as file:
             names = [name for name in file.keys() if name.startswith(_LAYER)]  # noqa: SIM118 (not a dict)
             self._weights: dict[str, Vectors] = {n.removeprefix(_LAYER): file.get_tensor(n) for n in names}
-        self._query = self._linear("q", self._weights["latent"][0]).reshape(_HEADS, -1)
+        self._query = self._linear("q", self._weights["latent"][0]).reshape(HEADS, -1)
 
     def leaving_out_each(self, patches: Vectors) -> Vectors:
         """A row for the whole picture, then one without each patch in reading order."""
-        keys, values = self._linear("kv", patches).reshape(len(patches), 2, _HEADS, -1).swapaxes(0, 1)
+        keys, values = self._linear("kv", patches).reshape(len(patches), 2, HEADS, -1).swapaxes(0, 1)
         logits = (keys * self._query).sum(axis=2, keepdims=True) / keys.shape[2] ** 0.5
         attention = np.exp(logits - logits.max(axis=0))
         kept = 1 - np.eye(len(patches) + 1, len(patches), -1, np.float32)

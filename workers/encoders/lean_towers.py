@@ -1,0 +1,96 @@
+"""open_clip's image towers, rearranged so that a CPU gets the same answers from less work.
+
+`linear` layers go to int8. Products written with `@` suffer too much from rounding, and stay in float.
+"""
+
+import open_clip
+import torch
+from timm.layers import Mlp
+from torch import Tensor, nn
+from torch.nn.functional import linear, scaled_dot_product_attention
+
+from workers.encoders.patches import HEADS
+from workers.encoders.pixels import SIDE
+from workers.encoders.towers import ImageTower
+
+_WILD_NEURONS = {5: [153, 401, 1449, 2659], 9: [1038], 10: [1592], 11: [1192, 2993]}
+"""By block, those of SigLIP2 that reach so far beyond the others that no int8 range suits them all."""
+
+
+class LeanClip(ImageTower):
+    def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
+        visual = self.visual
+        patches = _embed_patches(self, visual.conv1, pixels)
+        tokens = torch.cat([visual.class_embedding.expand(patches.shape[0], 1, -1), patches], dim=1)
+        tokens = visual.ln_pre(tokens + visual.positional_embedding)
+        *blocks, last = visual.transformer.resblocks
+        for block in blocks:
+            tokens = block(tokens)
+        # Only the class token is read from the last block.
+        attended = _attend(last.ln_1(tokens), last.attn.in_proj_weight, last.attn.in_proj_bias, asking=1)
+        token = tokens[:, 0] + _in_float(last.attn.out_proj, attended[:, 0])
+        token = token + _in_float(last.mlp.c_proj, last.mlp.gelu(_in_float(last.mlp.c_fc, last.ln_2(token))))
+        return (visual.ln_post(token) @ visual.proj,)
+
+
+class LeanSiglip(ImageTower):
+    def __init__(self, model: open_clip.CLIP) -> None:
+        super().__init__(model)
+        for number, neurons in _WILD_NEURONS.items():
+            block = self.visual.trunk.blocks[number]
+            block.mlp = _Tamed(block.mlp, neurons)
+
+    def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
+        trunk = self.visual.trunk
+        convolution = trunk.patch_embed.proj
+        tokens = _embed_patches(self, convolution, pixels) + (convolution.bias + trunk.pos_embed)
+        for block in trunk.blocks:
+            attended = _attend(block.norm1(tokens), block.attn.qkv.weight, block.attn.qkv.bias)
+            tokens = tokens + block.attn.proj(attended)
+            tokens = tokens + block.mlp(block.norm2(tokens))
+        patches = trunk.norm(tokens)
+        return _pool(trunk.attn_pool, patches), patches
+
+
+class _Tamed(nn.Module):
+    """A feed-forward layer with some neurons moved aside, to stay in float."""
+
+    def __init__(self, mlp: Mlp, neurons: list[int]) -> None:
+        super().__init__()
+        self.tame, self.wild = mlp, nn.ParameterList()
+        for weights in (mlp.fc1.weight.data, mlp.fc1.bias.data, mlp.fc2.weight.data.T):
+            self.wild.append(weights[neurons])
+            weights[neurons] = 0
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        into, bias, out = self.wild
+        return self.tame(tokens) + self.tame.act(tokens @ into.T + bias) @ out
+
+
+def _embed_patches(tower: ImageTower, convolution: nn.Conv2d, pixels: Tensor) -> Tensor:
+    """One product, with no change of layout to and from a convolution's."""
+    side = convolution.stride[0]
+    mean, std = (each.flatten().repeat(SIDE) for each in (tower.mean, tower.std))
+    rows = (pixels.flatten(2).float() - mean) / std
+    patches = rows.unflatten(2, (-1, 3 * side)).unflatten(1, (-1, side)).transpose(2, 3)
+    return patches.flatten(3).flatten(1, 2) @ convolution.weight.permute(2, 3, 1, 0).flatten(0, 2)
+
+
+def _attend(tokens: Tensor, weight: Tensor, bias: Tensor, asking: int | None = None) -> Tensor:
+    """Three products, since the result of a joint one must be copied to be taken apart."""
+    parts = zip((tokens[:, :asking], tokens, tokens), weight.chunk(3), bias.chunk(3), strict=True)
+    queries, keys, values = (linear(*part).unflatten(2, (HEADS, -1)).transpose(1, 2) for part in parts)
+    return scaled_dot_product_attention(queries, keys, values).transpose(1, 2).flatten(2)
+
+
+def _pool(pool: nn.Module, patches: Tensor) -> Tensor:
+    """With one fixed query, the patches can be mixed first and projected after."""
+    keys, values = pool.kv.weight.unflatten(0, (2, HEADS, -1))
+    query = _in_float(pool.q, pool.latent[0]).view(HEADS, -1, 1)
+    mixed = (patches @ (pool.scale * query * keys).sum(1).T).transpose(1, 2).softmax(2) @ patches
+    pooled = _in_float(pool.proj, (mixed[:, :, None] * values).sum(3).flatten(1) + pool.kv.bias.chunk(2)[1])
+    return pooled + _in_float(pool.mlp.fc2, pool.mlp.act(_in_float(pool.mlp.fc1, pool.norm(pooled))))
+
+
+def _in_float(layer: nn.Linear, rows: Tensor) -> Tensor:
+    return rows @ layer.weight.T + layer.bias
