@@ -1,6 +1,7 @@
 """One score from the picture's and the text's."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -9,7 +10,6 @@ from pydantic import ValidationError
 from schemas.errors import UsageError
 from schemas.models import ModelSettings
 from schemas.values import Frozen
-from workers.learning.learner import Notes
 from workers.learning.material import Labels
 from workers.learning.odds import log_odds, probability
 from workers.learning.trained import model_file
@@ -36,6 +36,9 @@ class Fusion(Frozen):
         except ValidationError as error:
             raise UsageError(f"{path}: is damaged; train it again, or delete it") from error
 
+    def save(self, folder: Path) -> None:
+        (folder / FILE).write_text(self.model_dump_json(), "utf-8")
+
     def score(self, visual: float | None, text: float | None) -> float:
         """A score that is alone stands as it is."""
         if visual is None or text is None or self == Fusion():
@@ -44,9 +47,7 @@ class Fusion(Frozen):
         return probability(float(np.dot(weights, _features(visual, text))) + self.bias)
 
 
-def choose_fusion(
-    pairs: Sequence[tuple[float, float]], labels: Labels, threshold: float
-) -> tuple[Fusion, Notes]:
+def choose_fusion(pairs: Sequence[tuple[float, float]], labels: Labels, threshold: float) -> Fusion:
     """Learn from visual and text scores. The OR rule stays unless it loses on examples left out.
 
     To lose, it must make more errors, and its log loss must be worse by two standard errors.
@@ -55,7 +56,7 @@ def choose_fusion(
     from sklearn.model_selection import cross_val_predict
 
     if min(labels.sum(), (~labels).sum()) < LEAST_OF_EACH_LABEL:
-        return Fusion(), {"fusion": "OR"}
+        return Fusion()
     features = np.array([_features(*pair) for pair in pairs])
     learner = LogisticRegression()
     odds = np.array(
@@ -63,14 +64,10 @@ def choose_fusion(
     )
     or_errors, learned_errors = ((odds >= log_odds(threshold)) != labels).mean(axis=1).tolist()
     gains = np.subtract(*np.logaddexp(0, np.where(labels, -odds, odds)))
-    notes = {"errors of the OR rule": or_errors, "errors of a learned fusion": learned_errors}
     if learned_errors >= or_errors or gains.mean() <= 2 * gains.std() / np.sqrt(len(gains)):
-        return Fusion(), {**notes, "fusion": "OR"}
+        return Fusion()
     higher, visual, text = learner.fit(features, labels).coef_[0]
-    return Fusion(higher=higher, visual=visual, text=text, bias=learner.intercept_[0]), {
-        **notes,
-        "fusion": "learned",
-    }
+    return Fusion(higher=higher, visual=visual, text=text, bias=learner.intercept_[0])
 
 
 def _features(visual: float, text: float) -> list[float]:

@@ -18,8 +18,9 @@ from workers.learning.learner import Notes
 from workers.learning.material import batches, image_of, labels_of
 from workers.media.ocr import Ocr
 from workers.picture import Picture
-from workers.sexism import Content, fusion, sexism_detector
+from workers.sexism import Content, sexism_detector
 from workers.sexism.fitting import fit_to_false_flags, fit_to_labels
+from workers.sexism.fusion import Fusion
 from workers.sexism.heads import file_name, head_file
 from workers.sexism.pictures import PictureHeads, Views, embed_salient
 from workers.text import Passage, TextReader
@@ -50,28 +51,18 @@ def train(examples: Sequence[Example], settings: ModelSettings, options: Options
         return _train_published(examples, pictured, settings, options, folder)
     if len(pictured) < len(examples) or not examples:
         raise UsageError(
-            "this trains the picture heads and the fusion, so each example needs a picture; to train the text"
-            " model, run `mediawatch train tobacco_term --set sexism_data=FOLDER`"
+            "this trains the picture heads, so each example needs a picture; to train the text model,"
+            " run `mediawatch train tobacco_term --set sexism_data=FOLDER`"
         )
-    for_fusion = _for_fusion(examples)
-    for_heads = [example for number, example in enumerate(examples) if number not in for_fusion]
-    _train_heads(for_heads, settings, options, folder)
-    chosen, notes = _train_fusion([examples[number] for number in for_fusion], settings, folder)
-    (folder / fusion.FILE).write_text(chosen.model_dump_json(), "utf-8")
-    return {"pictures for the heads": str(len(for_heads)), **notes}
+    _train_heads(examples, settings, options, folder)
+    Fusion().save(folder)  # One that was learnt weighs the scores of the old heads.
+    return {"pictures": str(len(examples))}
 
 
 def content_of(example: Example, ocr: Ocr) -> Content:
     pictures = [Picture(image_of(example))] if example.path else []
     seen = [ocr.read(image_of(example, side=ocr.SIDE))] if example.path else []
     return Content(pictures, [Passage("\n\n".join(filter(None, [example.text, *seen])))])
-
-
-def _for_fusion(examples: Sequence[Example]) -> set[int]:
-    """A third of each label, if that is enough: a fusion would overrate heads that had seen them."""
-    labels = labels_of(examples)
-    thirds = [np.flatnonzero(labels == label)[::3].tolist() for label in (False, True)]
-    return {*thirds[0], *thirds[1]} if min(map(len, thirds)) >= fusion.LEAST_OF_EACH_LABEL else set()
 
 
 def _train_heads(
@@ -111,22 +102,6 @@ def _prompted(path: Path, encoders: Encoders) -> tuple[PictureHeads, Head]:
         *(prompted(both, encoder.embed_prompts) for encoder in (encoders.clip, encoders.siglip))
     )
     return heads, prompted(prompts, encoders.siglip.embed_prompts)
-
-
-def _train_fusion(
-    examples: Sequence[Example], settings: ModelSettings, folder: Path
-) -> tuple[fusion.Fusion, Notes]:
-    """On the scores of the new heads, in `folder`, and of the text model in use."""
-    reader, ocr = TextReader(settings), Ocr(settings)
-    detector = sexism_detector(Encoders(settings), reader, settings.model_copy(update={"trained": folder}))
-    pairs, labels = [], []
-    for example in examples:
-        ((found,),) = detector.detect([content_of(example, ocr)])
-        visual, text = found.detail["visual"], found.detail["text"]
-        if isinstance(visual, float) and isinstance(text, float):
-            pairs.append((visual, text))
-            labels.append(bool(example.label))
-    return fusion.choose_fusion(pairs, np.array(labels, bool), reader.threshold)
 
 
 def _train_published(

@@ -18,8 +18,7 @@ def test_the_or_rule_takes_the_higher_score(visual, text, fused):
 
 def test_a_learned_fusion_takes_over_where_pictures_mislead():
     pairs = scores(200)
-    fusion, notes = choose_fusion(pairs.tolist(), pairs[:, 1] > 0.5, 0.5)
-    assert notes["fusion"] == "learned"
+    fusion = choose_fusion(pairs.tolist(), pairs[:, 1] > 0.5, 0.5)
     assert fusion.score(0.95, 0.1) < 0.5 < fusion.score(0.05, 0.9)
     assert fusion.score(0.95, None) == 0.95
     assert 0 <= fusion.score(0, 1) <= 1
@@ -27,9 +26,9 @@ def test_a_learned_fusion_takes_over_where_pictures_mislead():
 
 def test_the_or_rule_stays_where_it_is_right():
     pairs = scores(200)
-    assert choose_fusion(pairs.tolist(), pairs.max(axis=1) >= 0.5, 0.5)[0] == Fusion()
+    assert choose_fusion(pairs.tolist(), pairs.max(axis=1) >= 0.5, 0.5) == Fusion()
 
 
 def test_a_few_labels_do_not_unseat_the_or_rule():
     pairs = scores(15)
-    assert choose_fusion(pairs.tolist(), pairs[:, 1] > 0.5, 0.5)[0] == Fusion()
+    assert choose_fusion(pairs.tolist(), pairs[:, 1] > 0.5, 0.5) == Fusion()

@@ -66,11 +66,11 @@ def test_harmless_pictures_alone_set_the_false_flag_rate():
 @pytest.mark.models
 def test_labelled_pictures_teach_the_heads(tmp_path):
     settings = ModelSettings(trained=tmp_path / "models")
-    _, notes = train_model("sexism", labelled(tmp_path / "data", 30), settings, {}, settings.trained)
+    _, notes = train_model("sexism", labelled(tmp_path / "data", 20), settings, {}, settings.trained)
     marked, plain = served(settings, stand_in(99, True), stand_in(99, False))
     assert (marked.flagged, plain.flagged) == (True, False)
     assert marked.detail["form"] in {"stereotype", "objectification", "dominance", "abuse"}
-    assert notes == {"pictures for the heads": "40", "fusion": "OR"}
+    assert notes == {"pictures": "40"}
 
 
 def test_texts_alone_do_not_train_the_picture_heads(tmp_path):
