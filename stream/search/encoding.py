@@ -1,6 +1,5 @@
 """Words or a picture as a vector in CLIP's space. The models load in the analyst's process, at first use."""
 
-import threading
 from collections.abc import Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING
@@ -29,19 +28,9 @@ def _encode(settings: ModelSettings, subjects: Sequence[str | Source]) -> list[V
 
     [sought], encoders = subjects, _encoders(settings)
     if isinstance(sought, str):
-        _without_progress_bars()
         return list(encoders.multilingual.embed([sought]))
     [page] = decode_each(read_page, [sought])
     return [page] if isinstance(page, Rejection) else list(encoders.clip.embed([Picture(page.image)]))
-
-
-@cache
-def _without_progress_bars() -> None:
-    from tqdm import tqdm
-    from transformers.utils.logging import disable_progress_bar
-
-    disable_progress_bar()
-    tqdm.set_lock(threading.RLock())  # Its own lock is a semaphore, which Python reports as leaked at exit.
 
 
 @cache

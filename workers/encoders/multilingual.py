@@ -1,5 +1,6 @@
 """Text in some fifty languages as unit vectors in CLIP's space."""
 
+import threading
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -30,5 +31,9 @@ class MultilingualEncoder:
     @cached_property
     def _model(self) -> "SentenceTransformer":
         from sentence_transformers import SentenceTransformer
+        from tqdm import tqdm
+        from transformers.utils.logging import disable_progress_bar
 
+        disable_progress_bar()
+        tqdm.set_lock(threading.RLock())  # Its own lock is a semaphore, which Python reports as leaked.
         return SentenceTransformer(str(folder(MULTILINGUAL_CLIP, self._settings)), device="cpu")
