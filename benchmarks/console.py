@@ -3,7 +3,7 @@
 import re
 import statistics
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import timedelta
 from functools import partial
@@ -52,10 +52,13 @@ PAGES = {
     "text, rare": "/search?within=text&q={rare}",
     "text, absent": "/search?within=text&q={rare}ness",
     "text, two words": "/search?within=text&q={common}+{middling}",
+    "text, three words": "/search?within=text&q=something+{common}+{rare}",
     "text, a phrase": '/search?within=text&q="{common}+{middling}"',
     "text, short words and signs": "/search?within=text&q={short}",
     "text, Chinese": "/search?within=text&q={chinese}",
-    "text, page 10": "/search?within=text&q={middling}&page=10",
+    "text, page 40": "/search?within=text&q={middling}&page=40",
+    "text, common only in other feeds": "/search?within=text&q={common}&feed=chinese",
+    "words, page 40": "/search?within=pictures&q={words}&page=40",
     "pictures and text": "/search?q={words}",
 }
 SEARCHES = {
@@ -72,7 +75,7 @@ FILTERS = {
     "an early week": "since={week}&until={week_end}",
     "flagged as sexist": "flagged=sexism",
     "early adverts": "flagged=advert&until={week_end}",
-    "nothing passes": "feed=tv-1&flagged=advert",
+    "nothing passes": "kind=post&flagged=advert&since={week}",
 }
 """Each of the searches is made with each of these."""
 
@@ -110,34 +113,46 @@ def console(archive: Archive) -> Iterator[httpx.Client]:
         yield client
 
 
-def milliseconds(client: httpx.Client, path: str) -> float:
-    """A review counts with its answer."""
-    started = time.perf_counter()
-    page = client.get(path).raise_for_status().text
-    for question in re.findall(r'name="question" value="([^"]+)"', page):
-        assert client.post(path, data={"question": question, "answer": "yes"}).is_redirect
-    return 1000 * (time.perf_counter() - started)
+def timings(client: httpx.Client, asked: dict[str, list[str]]) -> list[list[str]]:
+    def milliseconds(path: str) -> float:
+        """A review counts with its answer."""
+        started = time.perf_counter()
+        page = client.get(path).raise_for_status().text
+        for question in re.findall(r'name="question" value="([^"]+)"', page):
+            assert client.post(path, data={"question": question, "answer": "yes"}).is_redirect
+        return 1000 * (time.perf_counter() - started)
+
+    for _ in range(2):  # The first pass loads the text model and the system's file cache.
+        times = {name: list(map(milliseconds, paths)) for name, paths in asked.items()}
+    return [[name, f"{statistics.median(each):.0f}", f"{max(each):.0f}"] for name, each in times.items()]
 
 
-def recall(client: httpx.Client, paths: Sequence[str]) -> str:
+def recalls(client: httpx.Client, asked: dict[str, list[str]]) -> Iterator[list[object]]:
     """How many of the hits on the first page of an exact search the quick one finds."""
 
     def hits(path: str) -> set[str]:
         return set(re.findall('<a href="/items/([^"]+)', client.get(path).raise_for_status().text))
 
-    pairs = [(hits(path), hits(f"{path}&exact=1")) for path in paths]
-    return f"{sum(len(quick & exact) for quick, exact in pairs)} of {sum(len(exact) for _, exact in pairs)}"
+    for name, paths in asked.items():
+        if name.startswith(("words", "like")):
+            pairs = [(hits(path), hits(f"{path}&exact=1")) for path in paths]
+            yield [
+                name,
+                sum(len(quick & exact) for quick, exact in pairs),
+                sum(len(exact) for _, exact in pairs),
+            ]
 
 
 def main(
     items: Annotated[int, typer.Option(min=10_000)] = 1_000_000,
     rounds: Annotated[int, typer.Option(min=1)] = 6,
     keep: Annotated[Path | None, typer.Option(help="Fill an archive here once, and use it again.")] = None,
-    drop: Annotated[bool, typer.Option(help="Only drop the database of the kept archive.")] = False,
+    drop: Annotated[Path | None, typer.Option(help="Only drop the database of this kept archive.")] = None,
     check: Annotated[bool, typer.Option(help="Hold picture searches against exact ones, untimed.")] = False,
 ) -> None:
-    if keep and drop:
-        return drop_archive(keep)
+    if drop:
+        drop_archive(drop)
+        return
     with archive_in(keep) if keep else scratch_archive() as archive:
         with archive.database.connection() as connection:
             held = sum(feed.received for feed in feed_counts(connection))
@@ -146,12 +161,9 @@ def main(
         title, asked = f"{held or items:,} items", addresses(archive, rounds)
         with console(archive) as client:
             if check:
-                by_picture = [name for name in asked if name.startswith(("words", "like"))]
-                return print_table([title, "found"], [[n, recall(client, asked[n])] for n in by_picture])
-            for _ in range(2):  # The first pass loads the text model and the system's file cache.
-                times = {name: [milliseconds(client, path) for path in asked[name]] for name in asked}
-    rows = [[name, f"{statistics.median(each):.0f}", f"{max(each):.0f}"] for name, each in times.items()]
-    print_table([title, "median ms", "slowest ms"], rows)
+                print_table([title, "found", "of"], recalls(client, asked))
+            else:
+                print_table([title, "median ms", "slowest ms"], timings(client, asked))
 
 
 if __name__ == "__main__":

@@ -6,8 +6,9 @@ CREATE INDEX ON record.items (aired_at);
 CREATE INDEX ON record.items (kind, aired_at);
 CREATE INDEX ON record.outcomes (finished_at) WHERE reason IS NOT NULL;
 CREATE INDEX ON record.embeddings (analysis) WHERE encoder LIKE 'clip-%';
--- Without it, Postgres expects pages in a channel, and reads all of the channel to find them.
+-- Without these, Postgres expects pages or adverts in a channel, and reads all of the channel to find them.
 CREATE STATISTICS record.kinds_of_feeds (mcv) ON feed, kind FROM record.items;
+CREATE STATISTICS state.kinds_of_flags (mcv) ON task, feed, kind FROM state.flags;
 
 -- The filters of a search; a null one lets all pass. Postgres plans this as part of the query that calls it.
 -- Items are listed by the time that the filters' own index holds, so a list of old days does not pass all later ones.
@@ -36,13 +37,16 @@ RETURN array_remove(regexp_split_to_array(lower(words), '(?:[[:lower:][:digit:]]
     || string_to_array(regexp_replace(words, '[[:lower:][:upper:][:digit:][:space:]]+', '', 'g'), NULL);
 CREATE INDEX ON record.texts USING gin (record.short_words(text));
 
--- The texts that hold all `likes`, `phrases` and `short` words. Trigrams cannot serve ALL, so two are asked for singly.
-CREATE FUNCTION record.texts_holding(likes text[], phrases text[], short text[], one text, other text)
+-- The texts that hold all of these. Trigrams cannot serve ALL, so a word and three patterns are asked for singly.
+CREATE FUNCTION record.texts_holding(word text, patterns text[], more_patterns text[], short text[])
 RETURNS TABLE (analysis bigint) LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT analysis FROM record.texts
-    WHERE (one IS NULL OR text ILIKE one) AND (other IS NULL OR text ILIKE other)
-        AND (text ILIKE ALL (likes) AND text ~* ALL (phrases)) IS TRUE
+    WHERE (word IS NULL OR text ILIKE word)
+        AND (patterns[1] IS NULL OR text ~* patterns[1])
+        AND (patterns[2] IS NULL OR text ~* patterns[2])
+        AND (patterns[3] IS NULL OR text ~* patterns[3])
+        AND (text ~* ALL (more_patterns)) IS TRUE
         AND (short = '{}' OR record.short_words(text) @> short);
 END;
 

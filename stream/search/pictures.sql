@@ -9,7 +9,7 @@ ORDER BY start_s > %(second)s, abs(start_s - %(second)s), picture
 LIMIT 1;
 
 -- name: use_index
-SELECT set_config('ivfflat.probes', %s, true), set_config('enable_seqscan', 'off', true);
+SELECT set_config('ivfflat.probes', %s, true), set_config('enable_seqscan', 'off', true), set_config('work_mem', '32MB', true);
 
 -- name: plan_freely
 SET LOCAL enable_seqscan = on;
@@ -24,11 +24,12 @@ FROM (
     ORDER BY distance
     LIMIT %(most)s OFFSET 0
 ) AS near, LATERAL (
-    SELECT item FROM record.current_analyses
+    SELECT analysis, item FROM record.analyses
     JOIN state.matching_items(%(feed)s, %(kind)s, %(flagged)s, %(since)s, %(before)s) USING (item)
     WHERE analysis = near.analysis
     LIMIT 1
 ) AS passing
+WHERE (SELECT true FROM record.current_analyses WHERE analysis = passing.analysis)
 ORDER BY distance
 LIMIT %(limit)s;
 

@@ -14,9 +14,12 @@ from stream.store.queries import queries_beside
 SQL = queries_beside(__file__)
 
 MAX_WORDS_CHARACTERS = 500
-REACH = 800
-"""How many of the latest items are read for one hit. It grows as the square root of the hits wanted."""
+REACH = 3_000
+"""How many of the latest items are read first."""
+RARE_SHARE = 0.001
+"""Below this, the index is the shorter way to one hit. It grows as the square root of the hits wanted."""
 
+_TRIGRAM = re.compile(r"\w{3}")
 _PHRASE = re.compile(r'["“„«]([^"“”„«»]+)["”“»]|([^\s"“”„«»]+)')
 _APOSTROPHE = "['’]"
 """Keyboards type the one, and phones and typesetters the other."""
@@ -43,33 +46,39 @@ def containing(connection: Connection, words: str, filters: Filters, count: int,
     """The texts that hold every phrase, in any case, latest first.
 
     Common words are soon met among the latest texts, and rare ones leave little to read in the index.
-    Postgres cannot tell which these are, so it is given the two ways in turn.
+    Postgres cannot tell which these are, so their share of the latest texts decides.
     """
     if not (phrases := phrases_of(words)):
         return []
-    pieces = (piece for phrase in phrases for word in phrase for piece in re.split(_APOSTROPHE, word))
-    longest = sorted(pieces, key=len, reverse=True)
-    with_trigrams = (_like(word) for word in longest if re.search(r"\w{3}", word))
-    wanted = skip + count
-    reach = REACH * math.isqrt(wanted)
-    asked = filters.parameters | {
-        "words": " ".join(longest),
-        "likes": list(map(_like, longest)),
-        "one": next(with_trigrams, None),
-        "other": next(with_trigrams, None),
-        "phrases": [pattern_of(phrase) for phrase in phrases if " ".join(phrase) not in longest],
-        "wanted": wanted,
-        "reach": reach,
+    wanted, reach = skip + count, REACH
+    asked = filters.parameters | _conditions(phrases) | {"wanted": wanted}
+    while len(rows := connection.execute(SQL["among_latest"], asked | {"reach": reach}).fetchall()) < wanted:
+        if sum(count_items(connection, each, reach) for each in filters.by_kind(("scan", "post"))) < reach:
+            break
+        if (share := len(rows) / reach) < RARE_SHARE * math.sqrt(wanted):
+            rows = connection.execute(SQL["through_index"], asked).fetchall()
+            break
+        reach = round(2 * wanted / share)
+    return describe(connection, [Match(*row) for row in rows[skip:]], _pieces(phrases)[0])
+
+
+def _conditions(phrases: list[list[str]]) -> dict[str, object]:
+    """The arguments of `record.texts_holding`. In some scripts, only LIKE finds a word's trigrams."""
+    word = next(filter(_TRIGRAM.search, _pieces(phrases)), None)
+    others = [phrase for phrase in phrases if phrase != [word]]
+    indexed = [phrase for phrase in others if _TRIGRAM.search(" ".join(phrase))][:3]
+    return {
+        "word": word and "%" + re.sub(r"[\\%_]", r"\\\g<0>", word) + "%",
+        "patterns": list(map(pattern_of, indexed)),
+        "more_patterns": [pattern_of(phrase) for phrase in others if phrase not in indexed],
+        "words": " ".join(_pieces(phrases)),
     }
-    rows = connection.execute(SQL["among_latest"], asked).fetchall()
-    with_text = (count_items(connection, each, reach) for each in filters.by_kind(("scan", "post")))
-    if len(rows) < wanted and sum(with_text) >= reach:
-        rows = connection.execute(SQL["through_index"], asked).fetchall()
-    return describe(connection, [Match(*row) for row in rows[skip:]], longest[0])
 
 
-def _like(word: str) -> str:
-    return "%" + re.sub(r"[\\%_]", r"\\\g<0>", word) + "%"
+def _pieces(phrases: list[list[str]]) -> list[str]:
+    """What a text must hold letter for letter, longest first."""
+    pieces = (piece for phrase in phrases for word in phrase for piece in re.split(_APOSTROPHE, word))
+    return sorted(pieces, key=len, reverse=True)
 
 
 def places(text: str, words: str) -> list[tuple[int, int]]:

@@ -1,4 +1,5 @@
 -- name: among_latest
+-- OFFSET keeps Postgres to one item at a time, and out of the text indexes.
 SELECT item
 FROM (
     SELECT * FROM state.matching_items(%(feed)s, %(kind)s, %(flagged)s, %(since)s, %(before)s)
@@ -6,20 +7,27 @@ FROM (
     ORDER BY listed_at DESC, kind, part, item
     LIMIT %(reach)s
 ) AS latest, LATERAL (
-    SELECT FROM record.current_analyses
-    JOIN record.texts_holding(%(likes)s, %(phrases)s, record.short_words(%(words)s), NULL, NULL) USING (analysis)
+    SELECT analysis FROM record.analyses
+    JOIN record.texts_holding(%(word)s, %(patterns)s, %(more_patterns)s, record.short_words(%(words)s)) USING (analysis)
     WHERE item = latest.item
-    LIMIT 1
+    OFFSET 0
 ) AS holding
+WHERE (SELECT true FROM record.current_analyses WHERE analysis = holding.analysis)
 ORDER BY listed_at DESC, kind, part, item
 LIMIT %(wanted)s;
 
 -- name: through_index
 WITH holding AS MATERIALIZED (
-    SELECT analysis FROM record.texts_holding(%(likes)s, %(phrases)s, record.short_words(%(words)s), %(one)s, %(other)s)
-), passing AS MATERIALIZED (
-    SELECT listed.* FROM holding
-    JOIN record.current_analyses USING (analysis)
-    JOIN state.matching_items(%(feed)s, %(kind)s, %(flagged)s, %(since)s, %(before)s) AS listed USING (item)
+    SELECT * FROM record.texts_holding(%(word)s, %(patterns)s, %(more_patterns)s, record.short_words(%(words)s))
 )
-SELECT item FROM passing ORDER BY listed_at DESC, kind, part, item LIMIT %(wanted)s;
+SELECT item
+FROM (
+    SELECT analysis, passing.* FROM holding
+    JOIN record.analyses USING (analysis)
+    JOIN state.matching_items(%(feed)s, %(kind)s, %(flagged)s, %(since)s, %(before)s) AS passing USING (item)
+    ORDER BY listed_at DESC, kind, part, item
+    OFFSET 0
+) AS latest
+WHERE (SELECT true FROM record.current_analyses WHERE analysis = latest.analysis)
+ORDER BY listed_at DESC, kind, part, item
+LIMIT %(wanted)s;

@@ -5,9 +5,9 @@ from uuid import UUID
 
 from psycopg import Connection
 
-from stream.search.hits import Hit, Match, describe
+from stream.search.hits import Filters, Hit, Match, describe
 from stream.search.index import sample_percent
-from stream.search.pictures import as_text
+from stream.search.pictures import as_text, nearest
 from stream.store.queries import queries_beside
 from workers.picture import Vectors
 
@@ -45,12 +45,13 @@ def try_on_archive(connection: Connection, vector: Vectors, threshold: float | N
         )
         return describe(connection, [Match(items[analysis], *rest) for analysis, *rest in chosen])
 
+    best = nearest(connection, vector, Filters(), EXAMPLES)  # A sample would miss a rare thing altogether.
     return Trial(
         threshold,
         similarities,
         percent < 100,
         matched,
-        strongest=hits(0, min(matched, EXAMPLES)),
+        strongest=[hit for hit in best if (hit.similarity or 0) >= threshold],
         just_above=hits(max(EXAMPLES, matched - EXAMPLES), matched),
         just_below=hits(matched, matched + EXAMPLES),
     )

@@ -9,13 +9,14 @@ from uuid import UUID, uuid4
 from psycopg import Connection
 
 from stream.console.review.questions import Part, Question, Scope
+from stream.console.wording import TASKS
 from stream.store.queries import queries_beside
 from stream.store.status import feed_counts
 
 SQL = queries_beside(__file__)
 
-_KINDS = {"advert": ["scan"], "sexism": ["scan", "post"], "tobacco_term": ["scan", "post"]}
-_KINDS_WITH_PICTURES = ["scan", "post", "segment"]
+_KINDS = {"advert": ["scan"], "smoking": ["scan", "post", "segment"]}
+"""What a task records a pass for, if not pages and posts."""
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,8 @@ def likeliest(connection: Connection, scope: Scope, avoid: Avoid) -> Question | 
 
 
 def random_unflagged(connection: Connection, scope: Scope, avoid: Avoid) -> Question | None:
-    tasks = [scope.task] if scope.task else [*_KINDS, "smoking"]
-    strata = [(task, kind) for task in tasks for kind in _KINDS.get(task, _KINDS_WITH_PICTURES)]
+    tasks = [scope.task] if scope.task else list(TASKS)
+    strata = [(task, kind) for task in tasks for kind in _KINDS.get(task, ["scan", "post"])]
     feeds = [each for each in feed_counts(connection) if each.scored and scope.feed in (None, each.feed)]
     # A feed comes first in proportion to its items.
     feeds.sort(key=lambda each: random.expovariate(each.scored))

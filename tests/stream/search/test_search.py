@@ -63,8 +63,9 @@ def test_text_is_found_as_people_type_it(archive, monkeypatch):
         "\\": [],
         '"': [],
     }
-    for reach in (texts.REACH, 0):  # Among the latest, then through the index.
-        monkeypatch.setattr(texts, "REACH", reach)
+    monkeypatch.setattr(texts, "REACH", 1)
+    for share in (texts.RARE_SHARE, 2):  # Further among the latest, then always through the index.
+        monkeypatch.setattr(texts, "RARE_SHARE", share)
         assert {words: containing(archive, words) for words in cases} == cases
 
 
