@@ -10,6 +10,7 @@ from pathlib import Path
 
 import ffmpeg
 
+from stream.ingest.feeds import dash
 from stream.ingest.feeds.airing import MOST_AHEAD_S, SILENT_AFTER_S, air, aired_until, settle
 from stream.ingest.feeds.discreet import Run, running
 from stream.ingest.feeds.source import Feed, FeedError, Haul, Marks
@@ -74,8 +75,7 @@ class Cutter:
 
     def _arguments(self, form: str) -> list[str]:
         script = {"format": "concat", "safe": 0, "auto_convert": 0, "protocol_whitelist": _PROTOCOLS}
-        # Left to run ahead, ffmpeg asks for a segment that is not there yet, and gives up.
-        pace = {"readrate": 1} if form == "dash" else {}
+        pace = dash.pace(self._feed, self._address) if form == "dash" else {}
         cutting = ffmpeg.input("pipe:", **script, **pace, analyzeduration="1M").output(
             "%09d.mkv",
             **dict.fromkeys(("an", "sn", "dn")),
