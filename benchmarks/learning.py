@@ -1,6 +1,6 @@
 """The learning curve, with the labels of public sets standing in for a reviewer.
 
-python -m benchmarks.learning DATA [--task sexism] [--draws 20] [--most 2000]
+python -m benchmarks.learning DATA [--task sexism] [--draws 20] [--most 1000] [--sample-share 0.1]
 """
 
 import argparse
@@ -8,7 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from random import Random
-from statistics import mean
+from statistics import fmean
+
+import numpy as np
 
 from schemas.console import ConsoleSettings
 from schemas.models import ModelSettings
@@ -20,72 +22,78 @@ from workers.learning.scoring import cases_of
 from workers.learning.selection import select_examples
 from workers.learning.teaching import Taught, teach
 
-SOURCES: dict[Task, dict[str, list[str]]] = {
-    "sexism": {
-        "sexism-text/call-me-sexist-but": [],
-        "sexism-text/hatecheck-women": [],
-        "sexism-text/edos": ["split=test"],
-    },
-    "advert": {"ads/rvl-cdip": ["half=left-out"], "ads/magazine-pages": []},
-    "smoking": {
-        "smoking/roboflow-cigarette-boxes": [],
-        "smoking/mendeley-smoker-detection": ["split=test"],
-        "ordinary/pictures": ["half=left-out"],
-    },
+LANGUAGES = ("ar", "de", "en", "es", "fr", "hi", "it", "nl", "pl", "pt", "zh")
+SOURCES: dict[Task, list[str]] = {
+    "sexism": [
+        *(f"sexism-text/hatecheck-women language={language}" for language in LANGUAGES),
+        "sexism-text/call-me-sexist-but",
+        "sexism-text/edos split=test",
+        "sexism-text/guest-misogyny split=test",
+        "sexism-text/swsr-chinese",
+    ],
+    "advert": ["ads/rvl-cdip half=left-out", "ads/magazine-pages"],
+    "smoking": [
+        "smoking/roboflow-cigarette-boxes",
+        "smoking/mendeley-smoker-detection split=test",
+        "ordinary/pictures half=left-out",
+    ],
 }
-"""What the shipped models were not fitted on."""
+"""Sets, and conditions on them, that the shipped models were not fitted on."""
 REVIEWS = (0, 20, 50, 100)
-SAMPLE_EVERY = round(1 / ConsoleSettings().sample_share)
-"""As in the console's queue, where one question in so many is about something unflagged."""
+DRAWS_FOR_OTHERS = 3
 
 
-def read_source(
-    task: Task, folder: Path, where: Sequence[str], most: int, detectors: Detectors
-) -> list[Case]:
-    examples = select_examples([folder], where=where)
-    return list(cases_of(task, Random(0).sample(examples, min(most, len(examples))), detectors, folder.name))
+def read_source(task: Task, data: Path, source: str, most: int, detectors: Detectors) -> list[Case]:
+    folder, *where = source.split()
+    examples = select_examples([data / folder], where=where)
+    return list(cases_of(task, Random(0).sample(examples, min(most, len(examples))), detectors, source))
 
 
 def split(cases: Sequence[Case], clips: Sequence[int], chance: Random) -> tuple[list[Case], list[Case]]:
-    """The order in which the reviewer meets one half, and the other half. Repeats stay together."""
+    """The half that waits for the reviewer, and the other half. Repeats stay together."""
     turns = {clip: chance.random() for clip in sorted(set(clips))}
     order = sorted(range(len(cases)), key=lambda number: turns[clips[number]])
     last_turn = turns[clips[order[max(len(cases) // 2, REVIEWS[-1]) - 1]]]
     arrived = [cases[number] for number in order if turns[clips[number]] <= last_turn]
-    return list(_queued(arrived)), [cases[number] for number in order[len(arrived) :]]
+    return arrived, [cases[number] for number in order[len(arrived) :]]
+
+
+def queued(arrived: Sequence[Case], sample_share: float) -> Iterator[Case]:
+    """As the console asks: the likeliest flag, or by turns a random one of the unflagged."""
+    flagged = sorted(
+        (case for case in arrived if case.detection.flagged), key=lambda case: case.detection.score
+    )
+    passed = [case for case in arrived if not case.detection.flagged]
+    for turn in range(len(arrived)):
+        samples_now = int((turn + 1) * sample_share) > int(turn * sample_share)
+        yield (passed if passed and (samples_now or not flagged) else flagged).pop()
 
 
 def error_rate(taught: Taught, cases: Sequence[Case]) -> float:
-    return mean((taught.score(case) >= taught.threshold(case.feed)) != case.label for case in cases)
+    return fmean((taught.score(case) >= taught.threshold(case.feed)) != case.label for case in cases)
 
 
-def curve(shipped: Taught, cases: Sequence[Case], others: Sequence[Sequence[Case]], draws: int) -> list[str]:
+def curve(
+    shipped: Taught, cases: Sequence[Case], others: Sequence[Sequence[Case]], draws: int, sample_share: float
+) -> list[str]:
     """Errors on the rest after each number of reviews, and the worst change of another source's accuracy."""
-    clips, errors, candidates = clips_of(cases), {count: list[float]() for count in REVIEWS}, []
+    clips, feed, errors, candidates = clips_of(cases), cases[0].feed, [], []
     for draw in range(draws):
-        queue, rest = split(cases, clips, Random(draw))
-        for count in REVIEWS:
-            taught = teach(shipped, queue[:count]) if count else shipped
-            errors[count].append(error_rate(taught, rest))
-        candidates.append(taught)
+        arrived, rest = split(cases, clips, Random(draw))
+        queue = list(queued(arrived, sample_share))
+        taught = [teach(shipped, queue[:count]) for count in REVIEWS]
+        errors.append([error_rate(each, rest) for each in taught])
+        candidates.append(taught[-1])
 
-    def worst_change(sources: Sequence[Sequence[Case]]) -> str:
-        changes = (
-            error_rate(shipped, own) - mean(error_rate(each, own) for each in candidates) for own in sources
+    def change(own: Sequence[Case]) -> float:
+        return error_rate(shipped, own) - fmean(
+            error_rate(each, own) for each in candidates[:DRAWS_FOR_OTHERS]
         )
-        return f"{100 * min(changes):+.1f}"
 
-    rates = [mean(errors[count]) for count in REVIEWS]
-    mixed_in = [[replace(case, feed=cases[0].feed) for case in own] for own in others]
-    fall = f"{1 - rates[-1] / rates[0]:.0%}" if rates[0] else ""
-    return [*(f"{rate:.1%}" for rate in rates), fall, worst_change(others), worst_change(mixed_in)]
-
-
-def _queued(arrived: Sequence[Case]) -> Iterator[Case]:
-    flagged = [case for case in arrived if case.detection.flagged]
-    passed = [case for case in arrived if not case.detection.flagged]
-    for turn in range(1, len(arrived) + 1):
-        yield (passed if passed and (turn % SAMPLE_EVERY == 0 or not flagged) else flagged).pop(0)
+    mixed_in = [[replace(case, feed=feed) for case in own] for own in others]
+    worst = (f"{100 * min(map(change, sources)):+.1f}" for sources in (others, mixed_in))
+    rates = np.mean(errors, axis=0)
+    return [*(f"{rate:.1%}" for rate in rates), f"{1 - rates[-1] / rates[0]:.0%}" if rates[0] else "", *worst]
 
 
 def main() -> None:
@@ -93,18 +101,17 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder of public data")
     parser.add_argument("--task", choices=SOURCES, action="append")
     parser.add_argument("--draws", type=int, default=20)
-    parser.add_argument("--most", type=int, default=2000, help="examples of each source")
+    parser.add_argument("--most", type=int, default=1000, help="examples of each source")
+    parser.add_argument("--sample-share", type=float, default=ConsoleSettings().sample_share)
     asked = parser.parse_args()
     detectors, rows = Detectors(ModelSettings()), []
     for task in asked.task or SOURCES:
         shipped = Taught.load(ModelSettings(), detectors.card(task))
-        sources = {
-            Path(name).name: read_source(task, asked.data / name, where, asked.most, detectors)
-            for name, where in SOURCES[task].items()
-        }
+        sources = {name: read_source(task, asked.data, name, asked.most, detectors) for name in SOURCES[task]}
         for name, cases in sources.items():
             others = [own for own in sources.values() if own is not cases]
-            rows.append([task, name, len(cases), *curve(shipped, cases, others, asked.draws)])
+            figures = curve(shipped, cases, others, asked.draws, asked.sample_share)
+            rows.append([task, Path(name).name, len(cases), *figures])
     counts = (f"{count} reviews" for count in REVIEWS)
     print_table(["task", "source", "size", *counts, "fall", "other feeds", "same feed"], rows)
 

@@ -37,5 +37,7 @@ class ModelSettings(Frozen):
     """The method that tells adverts from editorial pages."""
     sexism: Method = "default"
     """The method that scores sexism."""
+    sexism_lesson: bool = True
+    """Whether a promoted lesson changes sexism scores, in the feeds that it was taught on."""
     smoking: Method = "default"
     """The method that finds smoking in pictures and video."""

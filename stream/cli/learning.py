@@ -104,10 +104,10 @@ def train(
             candidate = taught_candidate(archive, task, examples, feed, getpass.getuser())
         # Until a setting chooses the published method, its model changes no result.
         is_idle = method == "published" and getattr(settings.models, task) == "default"
-        _offer(archive, candidate, promote=promote or is_idle, as_json=as_json)
+        _offer(archive, candidate, promote=promote, is_idle=is_idle, as_json=as_json)
 
 
-def _offer(archive: "Archive", candidate: "Version", *, promote: bool, as_json: bool) -> None:
+def _offer(archive: "Archive", candidate: "Version", *, promote: bool, is_idle: bool, as_json: bool) -> None:
     from stream.learning import comparison
 
     compared = comparison.compare(archive, candidate)
@@ -117,10 +117,12 @@ def _offer(archive: "Archive", candidate: "Version", *, promote: bool, as_json: 
     else:
         print(f"Trained {candidate.name}.")
         _print_notes(candidate.notes)
-        print_comparison(compared, archive.settings)
-    if promote:
+        if not is_idle:
+            print_comparison(compared, archive.settings)
+    if promote or is_idle:
         comparison.promote(archive, candidate, compared, getpass.getuser(), force=False)
-        advice = f"{candidate.name} is live."
+        setting = f'Set models.{candidate.task} = "published" to use it.'
+        advice = setting if is_idle else f"{candidate.name} is live."
     elif compared.is_worse:
         advice = f"{candidate.name} makes more errors than {compared.live}. Review more, and train again."
     else:
@@ -131,5 +133,5 @@ def _offer(archive: "Archive", candidate: "Version", *, promote: bool, as_json: 
 def _print_notes(notes: "Notes") -> None:
     from stream.cli.printing import plain
 
-    for name, note in notes.items():
+    for name, note in sorted(notes.items()):
         print(plain(f"{name}: {note:.4g}" if isinstance(note, float) else f"{name}: {note}"))

@@ -194,9 +194,8 @@ def print_comparison(comparison: "Comparison", settings: "Settings") -> None:
             )
             print_table(("version", "false flags", "misses", "errors"), rows)
     if not any(trials.values()):
-        print(
-            f"\nThere are no reviews to compare it on. `mediawatch evaluate --model {candidate}` uses files."
-        )
+        evaluate = f"mediawatch evaluate {candidate.partition('-')[0]} DATA --model {candidate}"
+        print(f"\nThere are no reviews to compare it on. `{evaluate}` uses labelled files.")
     print(
         f"\nOf {comparison.compared:,} answers in the archive, {candidate} would flag"
         f" {len(comparison.more):,} more and {len(comparison.fewer):,} fewer."

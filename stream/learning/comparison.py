@@ -61,8 +61,8 @@ class Comparison(Frozen):
 
     @property
     def is_worse(self) -> bool:
-        trials = filter(None, (self.reviews, self.files))
-        return sum(trial.candidate.total - trial.live.total for trial in trials) > 0.05
+        """On either, so that many wrongly labelled files cannot outvote the reviewers."""
+        return any(trial.candidate.total > trial.live.total for trial in (self.reviews, self.files) if trial)
 
 
 @dataclass(frozen=True)

@@ -31,10 +31,9 @@ def cases_of(
 
 
 def _name(example: Example) -> str:
-    """The same in a later training, and no use for reading the text."""
-    return hashlib.sha256(
-        repr((example.path, example.columns.get("page"), example.text)).encode()
-    ).hexdigest()[:32]
+    """The same in a later training from any working folder, and no use for reading the text."""
+    place = example.path and example.path.resolve(), example.columns.get("page"), example.text
+    return hashlib.sha256(repr(place).encode()).hexdigest()[:32]
 
 
 def _pages(examples: Sequence[Example], detectors: Detectors) -> Iterator[Scored]:

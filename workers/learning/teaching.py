@@ -11,15 +11,18 @@ from schemas.detections import ModelCard
 from schemas.errors import UsageError
 from schemas.models import ModelSettings
 from workers.learning.cases import Case, clips_of
+from workers.learning.ground import Ground
 from workers.learning.heads import Numbers
-from workers.learning.lessons import Lesson, counted, own_score
+from workers.learning.lessons import BANDS, ENCODERS, Features, Lesson, counted, own_score
 from workers.learning.odds import log_odds, probability
 from workers.learning.thresholds import LearntThresholds
 from workers.sexism import fusion
 
-FREEDOM = 2.0
-"""The standard deviation that a weight is expected to have. More fits the reviews, and harms the rest."""
-THRESHOLD_FREEDOM = {"advert": 0.5, "sexism": 1.5, "smoking": 1.5, "tobacco_term": 1.5}
+FREEDOM = 3.0
+"""The standard deviation that a weight is expected to have. More follows the reviews, and their accidents."""
+BAND_FREEDOM = 1.8
+"""The same for the bias of a band of scores."""
+THRESHOLD_FREEDOM = {"advert": 0.4, "sexism": 0.4, "smoking": 0.4, "tobacco_term": 1.5}
 """The same for a threshold's move, in log odds."""
 FOLDS = 5
 
@@ -43,17 +46,18 @@ class Taught:
 
     def save(self, folder: Path) -> None:
         self.thresholds.save(folder, self.card.task)
-        if self.lesson.weights:
+        if self.lesson.grounds:
             self.lesson.save(folder, self.card)
         if self.fusion:
-            (folder / fusion.FILE).write_text(self.fusion.model_dump_json())
+            self.fusion.save(folder)
 
     def own_score(self, case: Case) -> float:
         pair = _visual_and_text(case)
         return self.fusion.score(*pair) if self.fusion and pair else own_score(case.detection)
 
     def score(self, case: Case) -> float:
-        return self.lesson.score(self.own_score(case), case.features)
+        own, holds = self.own_score(case), self.thresholds.lesson_holds(self.card.task, case.feed)
+        return self.lesson.score(own, case.features) if holds else own
 
     def threshold(self, feed: str | None) -> float:
         return self.thresholds.of(feed) or self.card.threshold
@@ -62,39 +66,29 @@ class Taught:
 def teach(present: Taught, cases: Sequence[Case]) -> Taught:
     """Start from the detector's own scores: the present lesson and thresholds are replaced, not added to."""
     taught = replace(present, fusion=_fusion(present, cases))
-    own = np.array([taught.own_score(case) for case in cases])
-    # A score of 0 says that there was nothing to look at, and no lesson changes it.
-    cases, own = [case for case, score in zip(cases, own, strict=True) if score], own[own > 0]
-    features = [counted(score, case.features) for case, score in zip(cases, own, strict=True)]
-    feeds = list(dict.fromkeys(case.feed for case in cases))
-    centres = {
-        name: np.mean(vectors, axis=0)
-        for name in ("clip", "siglip", "text")
-        if (vectors := [each[name] for each in features if name in each])
-    }
-    # Centred, the head says little about material unlike its cases. What a feed shares goes to its threshold.
-    columns = [
-        FREEDOM * np.array([each.get(name, centre) - centre for each in features])
-        for name, centre in centres.items()
+    scored = [(own, case) for case in cases if (own := taught.own_score(case))]
+    blank = Lesson(_grounds([counted(own, case.features) for own, case in scored]))
+    feeds = list(dict.fromkeys(case.feed for _, case in scored))
+    width = sum(len(ground.middle) for ground in blank.grounds.values())
+    freedoms = np.repeat(
+        [BAND_FREEDOM, FREEDOM, THRESHOLD_FREEDOM[present.card.task]], [len(BANDS), width, len(feeds)]
+    )
+    rows = [
+        np.append(blank.inputs(own, case.features), [case.feed == feed for feed in feeds])
+        for own, case in scored
     ]
-    in_feed = np.array([[case.feed == feed for feed in feeds] for case in cases]).reshape(
-        len(cases), len(feeds)
+    found = freedoms * _regress(
+        freedoms * np.reshape(rows, (len(rows), len(freedoms))),
+        # From the threshold, so that a flag is what is likelier than not, and few reviews move few flags.
+        np.array([log_odds(own) for own, _ in scored]) - log_odds(present.card.threshold),
+        [case for _, case in scored],
     )
-    found = _regress(
-        np.hstack([*columns, THRESHOLD_FREEDOM[present.card.task] * in_feed], dtype=np.float64),
-        np.array([log_odds(score) for score in own]),
-        cases,
-    )
-    *slopes, moves = np.split(found, np.cumsum([len(centre) for centre in centres.values()], dtype=int))
-    weights = {
-        name: (FREEDOM * np.append(slope, -slope @ centre)).astype(np.float32)
-        for (name, centre), slope in zip(centres.items(), slopes, strict=True)
-    }
+    weights, moves = np.split(found, [len(BANDS) + width])
     thresholds = {feed: _moved(present.card, move) for feed, move in zip(feeds, moves, strict=True)}
     named = {feed: threshold for feed, threshold in thresholds.items() if feed}
     return replace(
         taught,
-        lesson=Lesson(weights),
+        lesson=replace(blank, weights=weights.astype(np.float32)),
         thresholds=LearntThresholds(feeds=named, elsewhere=thresholds.get(None)),
     )
 
@@ -117,6 +111,14 @@ def left_out(present: Taught, cases: Sequence[Case]) -> Mapping[str, tuple[float
     return answers
 
 
+def _grounds(features: Sequence[Features]) -> dict[str, Ground]:
+    return {
+        name: ground
+        for name in ENCODERS
+        if (ground := Ground.under(name, [each[name] for each in features if name in each]))
+    }
+
+
 def _regress(features: Numbers, offsets: Numbers, cases: Sequence[Case]) -> Numbers:
     """Logistic regression from given log odds, with each weight held near 0."""
     from scipy.optimize import minimize
@@ -129,14 +131,14 @@ def _regress(features: Numbers, offsets: Numbers, cases: Sequence[Case]) -> Numb
         loss = importance @ (np.logaddexp(0, odds) - labels * odds) + weights @ weights / 2
         return loss, (importance * (expit(odds) - labels)) @ features + weights
 
-    start = np.zeros(features.shape[1])
-    return minimize(loss_and_slope, start, jac=True, method="L-BFGS-B").x if cases else start
+    found: Numbers = minimize(loss_and_slope, np.zeros(features.shape[1]), jac=True, method="L-BFGS-B").x
+    return found
 
 
 def _moved(card: ModelCard, move: float) -> float:
     # No word below the term model's own threshold is on record, so reviews say nothing about those.
     lowest = card.threshold if card.task == "tobacco_term" else 0.001
-    threshold = probability(log_odds(card.threshold) - THRESHOLD_FREEDOM[card.task] * move)
+    threshold = probability(log_odds(card.threshold) - move)
     return min(max(round(threshold, 3), lowest), 0.999)
 
 
@@ -145,7 +147,7 @@ def _fusion(present: Taught, cases: Sequence[Case]) -> fusion.Fusion | None:
     labels = np.array([label for _, label in paired], bool)
     if min(labels.sum(), (~labels).sum()) < fusion.LEAST_OF_EACH_LABEL:
         return present.fusion
-    return fusion.choose_fusion([pair for pair, _ in paired], labels, present.card.threshold)[0]
+    return fusion.choose_fusion([pair for pair, _ in paired], labels, present.card.threshold)
 
 
 def _visual_and_text(case: Case) -> tuple[float, float] | None:

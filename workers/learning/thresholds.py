@@ -1,4 +1,4 @@
-"""Which threshold holds in a feed."""
+"""Which thresholds and lessons hold in a feed."""
 
 from pathlib import Path
 from typing import Self
@@ -17,6 +17,10 @@ class LearntThresholds(Frozen):
 
     def of(self, feed: str | None) -> float | None:
         return self.feeds.get(feed or "", self.elsewhere)
+
+    def lesson_holds(self, task: str, feed: str | None) -> bool:
+        """Sources that read alike differ in what counts as sexist, so its lesson stays in reviewed feeds."""
+        return task != "sexism" or self.of(feed) is not None
 
     def save(self, folder: Path, task: str) -> None:
         (folder / thresholds_file(task)).write_text(self.model_dump_json(), "utf-8")
@@ -43,4 +47,5 @@ def in_feed(settings: ModelSettings, feed: str | None, chosen: Thresholds) -> Mo
         )
         for task in Thresholds.model_fields
     }
-    return settings.model_copy(update={"thresholds": Thresholds(**thresholds)})
+    holds = settings.sexism_lesson and LearntThresholds.load(settings, "sexism").lesson_holds("sexism", feed)
+    return settings.model_copy(update={"thresholds": Thresholds(**thresholds), "sexism_lesson": holds})

@@ -11,6 +11,7 @@ from workers.learning.trained import digest
 from workers.picture import Vectors
 from workers.text import cues
 from workers.text.passage import FORMS, Stretch, Term
+from workers.text.topics import topic
 from workers.text.windows import Window
 
 MODEL = Path(__file__).parent / "model"
@@ -44,10 +45,7 @@ def load_head(path: Path, adapter: Path) -> Weights:
 def judge(head: Weights, window: Window, whole: Vectors, words: Vectors) -> Stretch:
     log_odds, *forms = head["weight"] @ whole + head["bias"]
     log_odds += head["cues"][cues.wording(window)].sum()
-    topic = words[:, :WIDTH].sum(axis=0)
-    return Stretch(
-        window.span, float(log_odds), FORMS[np.argmax(forms)], topic / (np.linalg.norm(topic) or 1)
-    )
+    return Stretch(window.span, float(log_odds), FORMS[np.argmax(forms)], topic(window, words))
 
 
 def tag(head: Weights, window: Window, words: Vectors, least: float) -> list[Term]:

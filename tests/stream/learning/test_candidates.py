@@ -10,10 +10,18 @@ from schemas.messages import Post
 from schemas.models import ModelSettings
 from stream.audit.erasure import erase_items
 from stream.learning.cases import reviewed_cases
-from stream.learning.comparison import compare, own_card, promote
+from stream.learning.comparison import Comparison, compare, own_card, promote
 from stream.learning.live import copied_models, live_models
 from stream.learning.training import taught_candidate
-from stream.learning.versions import add_version, find_version, live_version, roll_back, store_files
+from stream.learning.versions import (
+    Errors,
+    Trial,
+    add_version,
+    find_version,
+    live_version,
+    roll_back,
+    store_files,
+)
 from stream.store.reviews import undo
 from tests import holdings, records
 from workers.analysis.jobs import Embedding, Findings
@@ -108,6 +116,19 @@ def test_a_worse_candidate_is_refused_unless_forced(archive, made_up, reviewed, 
         "smoking-v1",
         "tobacco_term-v0",
     ]
+
+
+def test_a_gain_on_files_does_not_make_up_for_a_loss_on_reviews():
+    def trial(live, candidate):
+        errors = {
+            "live": Errors(false_flags=live, misses=0),
+            "candidate": Errors(false_flags=candidate, misses=0),
+        }
+        return Trial(against="smoking-v0", labels=100, **errors)
+
+    assert Comparison(
+        live="smoking-v0", candidate="smoking-v1", reviews=trial(2, 9), files=trial(90, 5)
+    ).is_worse
 
 
 def test_no_version_is_judged_on_what_it_learnt_by_heart(archive, made_up):
