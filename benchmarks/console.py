@@ -73,6 +73,8 @@ FILTERS = {
     "a small feed": "feed=posters",
     "posts": "kind=post",
     "an early week": "since={week}&until={week_end}",
+    "one day": "since={week}&until={week}",
+    "flagged as smoking": "flagged=smoking",
     "flagged as sexist": "flagged=sexism",
     "early adverts": "flagged=advert&until={week_end}",
     "nothing passes": "kind=post&flagged=advert&since={week}",
