@@ -9,27 +9,24 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from schemas.messages import Post
 from schemas.models import ModelSettings
+from workers.analysis.detectors import Detectors
+from workers.analysis.jobs import Job
+from workers.analysis.posts import analyse_posts
 from workers.encoders.backbones import XLM_ROBERTA, folder
 from workers.learning.examples import read_examples
-from workers.sexism.text import read_sexism
-from workers.smoking.terms import term_detector
-from workers.text import Passage, TextReader
 
-BATCH = 100
+BATCH = 200
 
 Analyse = Callable[[Sequence[str]], object]
 
 
 def ours() -> Analyse:
-    reader = TextReader(ModelSettings(backend="openvino"))
-    terms = term_detector(reader)
-
-    def analyse(texts: Sequence[str]) -> object:
-        passages = [Passage(text) for text in texts]
-        return terms.detect(passages), read_sexism(reader, passages)
-
-    return analyse
+    detectors = Detectors(ModelSettings(backend="openvino"))
+    return lambda texts: analyse_posts(
+        detectors, [Job(Post(feed="benchmark", text=text), ()) for text in texts]
+    )
 
 
 def pipelines() -> Analyse:

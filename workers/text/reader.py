@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from pydantic import JsonValue
+from threadpoolctl import ThreadpoolController
 
 from schemas.models import ModelSettings
 from workers.learning.trained import digest, model_file
@@ -44,6 +45,10 @@ class TextReader:
     def term_head(self) -> Weights:
         return load_head(self._term_path, self.encoder.adapter)
 
+    @cached_property
+    def _thread_pools(self) -> ThreadpoolController:
+        return ThreadpoolController()
+
     def read(self, passages: Sequence[Passage]) -> list[Reading]:
         """A reading of each passage, which keeps it in `readings` and is never read again."""
         new = [passage for passage in dict.fromkeys(passages) if self not in passage.readings]
@@ -51,11 +56,12 @@ class TextReader:
         windows = [window for own in split for window in own]
         terms: dict[int, list[Term]] = {}
         stretches: dict[int, Stretch] = {}
-        for number, states in self.encoder.encode(windows):
-            terms[number] = tag(
-                self.term_head, windows[number], states.words, min(self.term_threshold, TERM_THRESHOLD)
-            )
-            stretches[number] = judge(self.sexism_head, windows[number], states.whole, states.words)
+        least = min(self.term_threshold, TERM_THRESHOLD)
+        # The heads' products are small, and more threads would spin on the cores that the network needs.
+        with self._thread_pools.limit(limits=1, user_api="blas"):
+            for number, states in self.encoder.encode(windows):
+                terms[number] = tag(self.term_head, windows[number], states.words, least)
+                stretches[number] = judge(self.sexism_head, windows[number], states.whole, states.words)
 
         done = 0
         for passage, own in zip(new, split, strict=True):

@@ -2,6 +2,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from schemas.models import ModelSettings
+from workers.cores import on_all_cores
 from workers.media.ocr import Ocr
 
 pytestmark = pytest.mark.models
@@ -49,6 +50,11 @@ def test_a_turned_page_is_read(ocr, degrees):
         degrees, Image.BICUBIC, expand=True, fillcolor="white"
     )
     assert ocr.read(turned) == "Fresh bread is baked here every single morning."
+
+
+def test_pages_read_side_by_side_keep_their_own_text(ocr):
+    texts = ["Fresh bread", "The offer ends in May.", "Open daily", "Ask for a brochure today."]
+    assert on_all_cores(ocr.read, [page(text) for text in texts]) == texts
 
 
 @pytest.mark.parametrize("size", [(1, 1), (600, 800), (9000, 3)])

@@ -33,5 +33,9 @@ def load_network(name: str, settings: ModelSettings) -> "CompiledModel":
     """In the precision that is fastest here, on all cores. Callers take turns, so memory does not grow."""
     from openvino import Core
 
-    options = {"INFERENCE_NUM_THREADS": settings.threads or usable_cores(), "ENABLE_CPU_PINNING": False}
+    options = {
+        "INFERENCE_NUM_THREADS": settings.threads or usable_cores(),
+        "ENABLE_CPU_PINNING": False,
+        "CPU_RUNTIME_CACHE_CAPACITY": 500,  # every size of picture gets kernels of its own
+    }
     return Core().compile_model(read_network(name), "CPU", options)

@@ -1,6 +1,7 @@
 """The characters of a line of print. This is most of OCR's time, so it runs in int8, a line on each core."""
 
 import string
+import threading
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from importlib.metadata import version
@@ -39,11 +40,14 @@ _INKS_AND_PAPERS = [("black", "white"), ("white", "black"), ("navy", "khaki"), (
 class LineReader:
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
+        self._one_page_at_a_time = threading.Lock()
 
     def read(self, lines: Sequence[Pixels]) -> list[str]:
         """A text for each line. It is empty where the network is unsure."""
+        # Each change of width costs the network a millisecond.
         widest_first = sorted(range(len(lines)), key=lambda number: -_width(lines[number]))
-        texts = on_all_cores(self._read, [lines[number] for number in widest_first])
+        with self._one_page_at_a_time:
+            texts = on_all_cores(self._read, [lines[number] for number in widest_first])
         return [texts[place] for place in np.argsort(widest_first)]
 
     def _read(self, line: Pixels) -> str:
@@ -52,7 +56,8 @@ class LineReader:
         request.wait()
         (likelihoods,) = request.get_output_tensor().data  # megabytes, so it is read in place
         # A character lasts one step or several, and the first class stands for a gap.
-        likeliest = (likelihoods[:, 1:].argmax(axis=1) + 1) * (likelihoods[:, 0] < _SURE_GAP)
+        likelihoods[likelihoods[:, 0] < _SURE_GAP, 0] = 0
+        likeliest = likelihoods.argmax(axis=1)
         (starts,) = np.nonzero(likeliest * np.diff(likeliest, prepend=0))
         if not len(starts) or likelihoods[starts, likeliest[starts]].mean() < _LEAST_CONFIDENCE:
             return ""
