@@ -1,5 +1,6 @@
 """A child process that calls functions for its parent."""
 
+import ctypes
 import multiprocessing
 import os
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from typing import ParamSpec, TypeVar, cast
 from workers.lifetime import follow_parent
 
 NICENESS = 15
+REST_SECONDS = 3
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
@@ -58,6 +60,8 @@ def _serve(pipe: Connection) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with suppress(EOFError, ConnectionError):
         while True:
+            if not pipe.poll(REST_SECONDS):
+                ctypes.CDLL(None).malloc_trim(0)  # glibc keeps what a large batch has freed.
             function, args, kwargs = pipe.recv()
             try:
                 answer = function(*args, **kwargs)
