@@ -1,6 +1,7 @@
 """The one agent loop: take a batch, handle it, and only then acknowledge it."""
 
 import asyncio
+import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -108,6 +109,9 @@ def _app(name: str, broker: Access, batch: int) -> Any:
         stream_buffer_maxsize=batch,
         # A batch that a rebalance interrupts is simply handled again.
         stream_wait_empty=False,
+        # These only log, at length and for ever, of a partition that is idle or behind. The lag is watched.
+        stream_processing_timeout=math.inf,
+        broker_commit_livelock_soft_timeout=math.inf,
         table_standby_replicas=0,
         topic_allow_declare=False,
         topic_disable_leader=True,
