@@ -3,8 +3,6 @@
 import json
 from collections import Counter
 
-from stream.kafka.topics import lag
-from stream.outages import patiently
 from tests.chaos.traffic import Row
 from tests.chaos.wire import PATIENCE_SECONDS
 from tests.sites import eventually
@@ -39,14 +37,14 @@ def settle(rig, expected):
         return (
             received >= len(expected)
             and rig.sql(UNSETTLED) == [(False,)]
-            and not any(patiently(lambda: lag(rig.broker, rig.site.settings)).values())
+            and not any(each.lag for each in rig.progress())
         )
 
     eventually(has_settled, PATIENCE_SECONDS)
 
 
 def check(rig, expected, undisturbed):
-    alerts = {(each["item"], each["id"]) for each in rig.inbox.alerts if "item" in each}
+    alerts = {(each["item"], each["id"]) for each in rig.inbox.bodies if "item" in each}
     per_item = Counter(item for item, _ in alerts)
     rows = rig.sql(ROWS)
     found = Counter(Row(*row, alerts=per_item[item]) for item, *row in rows)

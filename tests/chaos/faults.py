@@ -11,8 +11,7 @@ from subprocess import Popen
 import psutil
 from kafka import KafkaAdminClient, TopicPartition
 
-from stream.kafka.topics import FILE_LANES, progress
-from stream.outages import patiently
+from stream.kafka.topics import FILE_LANES
 from tests.chaos.rig import Rig
 from tests.chaos.traffic import Traffic
 from tests.chaos.wire import PATIENCE_SECONDS
@@ -66,7 +65,7 @@ class Faults:
         lane = FILE_LANES[self.chance.choice(["post", "webcam"])]
         with self.rig.wire.holding_commit(f"{lane.kind} agent") as link, _frozen(self.rig.process_of(link)):
             other = self.rig.start("agent", lane.kind)
-            eventually(lambda: not any(each.lag for each in self._progress(lane.name)), PATIENCE_SECONDS)
+            eventually(lambda: not any(each.lag for each in self.rig.progress(lane.name)), PATIENCE_SECONDS)
         self.traffic.produce(100)
         _stop(other)
 
@@ -125,7 +124,7 @@ class Faults:
             return {each["id"] for each in self.rig.inbox.bodies if ".scans[" in each["summary"]}
 
         def unread():
-            return {TopicPartition(p.topic, p.partition): p.end for p in self._progress("scans") if p.lag}
+            return {TopicPartition(p.topic, p.partition): p.end for p in self.rig.progress("scans") if p.lag}
 
         with _frozen(self._at_work("scan agent")):
             earlier = reports()
@@ -142,10 +141,6 @@ class Faults:
             process = self.rig.process_of(link)
         time.sleep(self.chance.random() ** 2)
         return process
-
-    def _progress(self, lane):
-        everything = patiently(lambda: progress(self.rig.broker, self.rig.site.settings), PATIENCE_SECONDS)
-        return [each for each in everything if each.topic.endswith(f".{lane}")]
 
 
 KINDS = [name for name, member in vars(Faults).items() if callable(member) and not name.startswith("_")]

@@ -2,17 +2,19 @@
 
 import subprocess
 import sys
+import time
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
-import psycopg
 from psycopg.conninfo import make_conninfo
+from psycopg_pool import ConnectionPool
 
 from deploy import embedded
 from stream.kafka.broker import Access, open_broker
+from stream.kafka.topics import progress
 from stream.outages import patiently
 from tests.chaos.wire import PATIENCE_SECONDS, Wire
 from tests.receivers import SECRET, Inbox, receiving
@@ -35,7 +37,7 @@ class Rig:
     site: Site
     disk: Path
     """Holds the home and the servers' data."""
-    database_url: str
+    database: ConnectionPool
     """Not through the wire."""
     wire: Wire
     broker: Access
@@ -51,13 +53,19 @@ class Rig:
 
     def transact(self, step):
         def attempt():
-            with psycopg.connect(self.database_url) as transaction:
+            with self.database.connection() as transaction:
                 return step(transaction)
 
         return patiently(attempt, PATIENCE_SECONDS)
 
     def sql(self, query, *parameters):
         return self.transact(lambda transaction: transaction.execute(query, parameters or None).fetchall())
+
+    def progress(self, lane=""):
+        """Of the partitions whose topic's name ends so."""
+        time.sleep(1)  # It is asked in loops, and is dear.
+        everything = patiently(lambda: progress(self.broker, self.site.settings), PATIENCE_SECONDS)
+        return [each for each in everything if each.topic.endswith(lane)]
 
     def process_of(self, link):
         """It is sought only among those that were started here."""
@@ -79,6 +87,7 @@ def open_rig(folder, disk, settings="", command=Site.command):
         url = stack.enter_context(embedded.postgres(disk / "postgres"))
         kafka = stack.enter_context(embedded.kafka(disk / "kafka"))
         wire = stack.enter_context(closing(Wire(urlsplit(url).port)))
+        database = stack.enter_context(ConnectionPool(url, min_size=1, timeout=5, reconnect_timeout=5))
         inbox = stack.enter_context(receiving())
         site = Site(
             folder,
@@ -99,4 +108,4 @@ def open_rig(folder, disk, settings="", command=Site.command):
         }
         written = SETTINGS.format(webhook=inbox.url, secret=SECRET) + settings
         (folder / "mediawatch.toml").write_text(written, encoding="utf-8")
-        yield Rig(site, disk, url, wire, stack.enter_context(open_broker(site.settings)), inbox)
+        yield Rig(site, disk, database, wire, stack.enter_context(open_broker(site.settings)), inbox)

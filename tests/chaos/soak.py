@@ -34,7 +34,9 @@ def soak(minutes: float = 30, posts_a_minute: int = 60):
         with open_rig(folder, folder, feeds) as rig, open_traffic(rig) as traffic:
             print(f"The log is {folder / 'mediawatch.log'}", flush=True)
             rig.start_up()
-            traffic.watch("panel", 0)  # Once it has ended, everything has started.
+            for send in traffic.senders(10, 0):
+                send()
+            books.settle(rig, traffic.expected)  # The clock starts once the models have loaded.
             channel_is_on = Thread(target=_broadcast, args=(channel, folder, minutes * 60), daemon=True)
             channel_is_on.start()
             readings = []
@@ -85,6 +87,7 @@ def _reading(rig):
                     reading["up: threads"] += process.num_threads()
     places = ("temporary/**/*", "home/spool/**/*", "home/**/.draft-*")
     reading["temporary files"] = sum(1 for place in places for _ in rig.disk.glob(place))
+    reading["log lines"] = (rig.site.folder / "mediawatch.log").read_bytes().count(b"\n")
     return reading
 
 

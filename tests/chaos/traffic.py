@@ -135,7 +135,7 @@ class Traffic:
         patient = retry(
             retry=retry_if_exception_type(httpx.TransportError)
             | retry_if_result(lambda answer: answer.status_code in (503, 507)),
-            wait=wait_fixed(0.5),
+            wait=wait_fixed(1),
             stop=stop_after_delay(PATIENCE_SECONDS),
         )
         return patient(self._client.post)(path, json=body).raise_for_status()
