@@ -1,6 +1,6 @@
 """The learning curve, with the labels of public sets standing in for a reviewer.
 
-python -m benchmarks.learning DATA [--task sexism] [--draws 20] [--most 1000] [--sample-share 0.1]
+python -m benchmarks.learning DATA [--task sexism] [--draws 10] [--most 1000] [--sample-share 0.1]
 """
 
 import argparse
@@ -100,7 +100,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of public data")
     parser.add_argument("--task", choices=SOURCES, action="append")
-    parser.add_argument("--draws", type=int, default=20)
+    parser.add_argument("--draws", type=int, default=10)
     parser.add_argument("--most", type=int, default=1000, help="examples of each source")
     parser.add_argument("--sample-share", type=float, default=ConsoleSettings().sample_share)
     asked = parser.parse_args()

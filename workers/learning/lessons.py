@@ -33,7 +33,7 @@ OWN_SCORE = "own_score"
 """The key in `detail` of a score as it was before the lesson."""
 SUSPECT = 0.12
 """From this score of its own, every detector has asked SigLIP2 about a picture."""
-FAMILIAR, FOREIGN = 1.2, 1.7
+FAMILIAR, FOREIGN = 1.5, 2.2
 """The remoteness up to which a lesson counts in full, and that from which it counts for nothing."""
 _BAND = 1.5
 BANDS = _BAND * np.arange(-6, 7)

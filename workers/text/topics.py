@@ -19,8 +19,9 @@ def topic(window: Window, words: Vectors) -> Vectors:
     Runs of letters tell what the network cannot, in a language or a spelling that it hardly knows.
     """
     early, last = np.split(words.sum(axis=0), 2)
-    letters, text = np.zeros_like(early), f" {' '.join(window.spellings)} "
-    for run in {crc32(text[start : start + _RUN].encode()) for start in range(len(text) - _RUN + 1)}:
+    letters, marked = np.zeros_like(early), [f"<{word}>" for word in window.spellings]
+    runs = (word[start : start + _RUN] for word in marked for start in range(max(len(word) - _RUN + 1, 1)))
+    for run in {crc32(run.encode()) for run in runs}:
         letters[run % len(letters)] += 1 if run >> 31 else -1
     content = _SHARES @ np.array([_unit(early), _unit(last), _unit(letters)])
     return _unit(np.append(_unit(early[:: len(early) // STYLE_WIDTH]), _unit(content)))
