@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import psycopg
 from kafka.errors import KafkaError
+from psycopg.errors import IdleInTransactionSessionTimeout, TransactionTimeout
 from tenacity import (
     RetryCallState,
     Retrying,
@@ -18,7 +19,7 @@ from tenacity import (
 
 Answer = TypeVar("Answer")
 
-OUTAGES = (psycopg.OperationalError, psycopg.errors.IdleInTransactionSessionTimeout, KafkaError)
+OUTAGES = (psycopg.OperationalError, IdleInTransactionSessionTimeout, TransactionTimeout, KafkaError)
 
 log = logging.getLogger(__name__)
 

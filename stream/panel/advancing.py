@@ -103,7 +103,8 @@ class Panel:
             final.append((item, outcome))
         record(transaction, final)
         samples.attribute(transaction, owners)
-        transaction.cursor().executemany(SQL["save"], [viewing.as_row() for viewing in viewings.values()])
+        for viewing in viewings.values():  # After `executemany`, Postgres does not time an idle transaction.
+            transaction.execute(SQL["save"], viewing.as_row())
         self._switcher.publish(transaction, list(switches.values()))
         return bool(switches) or any(isinstance(outcome, Rejection) for _, outcome in final)
 

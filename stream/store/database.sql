@@ -15,9 +15,11 @@ SET tcp_keepalives_count = 3;
 SELECT set_config('role', role, false) FROM record.logins WHERE purpose = 'agent';
 
 -- name: limit_idling
--- As long as a send to Kafka may take. A limit that the database's operator has set stands.
-SELECT set_config('idle_in_transaction_session_timeout', '30s', false)
-WHERE current_setting('idle_in_transaction_session_timeout') = '0';
+-- The first is as long as a send to Kafka may take. The second, from Postgres 17 on, ends a freeze inside a statement.
+-- A limit that the database's operator has set stands.
+SELECT set_config(name, longest, false)
+FROM (VALUES ('idle_in_transaction_session_timeout', '30s'), ('transaction_timeout', '5min')) AS limits (name, longest)
+WHERE current_setting(name, true) = '0';
 
 -- name: become_owner
 SET LOCAL ROLE NONE;

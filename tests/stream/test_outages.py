@@ -5,21 +5,27 @@ import pytest
 from schemas.errors import ServiceError
 from schemas.messages import Scan
 from stream.outages import OUTAGES
+from stream.panel.advancing import Panel
 from stream.store.database import open_database
 from stream.workbench import Workbench
 from tests import samples
+from tests.panels import add_adverts, take_seat
 from workers.analysis.analyst import Analyst
+from workers.analysis.jobs import Findings
 
 pytestmark = pytest.mark.services
 
-IDLE_LIMIT = "idle_in_transaction_session_timeout"
+LIMITS = ("idle_in_transaction_session_timeout", "transaction_timeout")
 
 
-def test_a_frozen_process_loses_its_locks_and_takes_that_as_an_outage(site):
+def test_a_frozen_process_loses_its_locks_and_takes_that_as_an_outage(site, archive):
+    add_adverts(archive, site.folder, "soap")
+    rating = archive.identifier.item(take_seat(archive).message(rating=3))
     with open_database(site.settings, unattended=True) as database, database.connection() as frozen:
-        assert frozen.execute(f"SHOW {IDLE_LIMIT}").fetchone() == ("30s",)
-        frozen.execute(f"SELECT pg_advisory_xact_lock(1); SET {IDLE_LIMIT} = 50")
-        site.sql("SELECT pg_advisory_xact_lock(1)")
+        assert [frozen.execute(f"SHOW {limit}").fetchone() for limit in LIMITS] == [("30s",), ("5min",)]
+        frozen.execute(f"SET {LIMITS[0]} = '5s'")
+        Panel(site.settings.panel).record(frozen, [(rating, Findings((), ()))])
+        site.sql("SET lock_timeout = '2min'; SELECT FROM state.viewings FOR UPDATE")
         with pytest.raises(OUTAGES):
             frozen.execute("SELECT")
 
