@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _PICTURES_PER_CORE = 10
 _SMOOTHING = {CLIP: 0.4, SIGLIP: 0.5}
-_LAYOUT = "lean 1"
+_LAYOUT = {CLIP: "lean 1", SIGLIP: "lean 2"}
 """Names the arrangement in lean_towers.py, whose every change moves the rounding."""
 
 
@@ -25,7 +25,7 @@ def int8_recipe(backbone: Backbone) -> dict[str, JsonValue]:
         "type": "int8",
         "weight_bits": weight_bits(),
         "smoothing": _SMOOTHING[backbone],
-        "layout": _LAYOUT,
+        "layout": _LAYOUT[backbone],
     }
 
 

@@ -3,9 +3,7 @@
 `linear` layers go to int8. Products written with `@` suffer too much from rounding, and stay in float.
 """
 
-import open_clip
 import torch
-from timm.layers import Mlp
 from torch import Tensor, nn
 from torch.nn.functional import linear, scaled_dot_product_attention
 
@@ -13,8 +11,8 @@ from workers.encoders.patches import HEADS
 from workers.encoders.pixels import SIDE
 from workers.encoders.towers import ImageTower
 
-_WILD_NEURONS = {5: [153, 401, 1449, 2659], 9: [1038], 10: [1592], 11: [1192, 2993]}
-"""By block, those of SigLIP2 that reach so far beyond the others that no int8 range suits them all."""
+_WILD_BLOCK = 9
+"""In SigLIP2, the largest input to this block's last layer is 900 standard deviations out."""
 
 
 class LeanClip(ImageTower):
@@ -34,37 +32,18 @@ class LeanClip(ImageTower):
 
 
 class LeanSiglip(ImageTower):
-    def __init__(self, model: open_clip.CLIP) -> None:
-        super().__init__(model)
-        for number, neurons in _WILD_NEURONS.items():
-            block = self.visual.trunk.blocks[number]
-            block.mlp = _Tamed(block.mlp, neurons)
-
     def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
         trunk = self.visual.trunk
         convolution = trunk.patch_embed.proj
         tokens = _embed_patches(self, convolution, pixels) + (convolution.bias + trunk.pos_embed)
-        for block in trunk.blocks:
+        for number, block in enumerate(trunk.blocks):
             attended = _attend(block.norm1(tokens), block.attn.qkv.weight, block.attn.qkv.bias)
             tokens = tokens + block.attn.proj(attended)
-            tokens = tokens + block.mlp(block.norm2(tokens))
+            mlp = block.mlp
+            hidden = mlp.act(mlp.fc1(block.norm2(tokens)))
+            tokens = tokens + (_in_float(mlp.fc2, hidden) if number == _WILD_BLOCK else mlp.fc2(hidden))
         patches = trunk.norm(tokens)
         return _pool(trunk.attn_pool, patches), patches
-
-
-class _Tamed(nn.Module):
-    """A feed-forward layer with some neurons moved aside, to stay in float."""
-
-    def __init__(self, mlp: Mlp, neurons: list[int]) -> None:
-        super().__init__()
-        self.tame, self.wild = mlp, nn.ParameterList()
-        for weights in (mlp.fc1.weight.data, mlp.fc1.bias.data, mlp.fc2.weight.data.T):
-            self.wild.append(weights[neurons])
-            weights[neurons] = 0
-
-    def forward(self, tokens: Tensor) -> Tensor:
-        into, bias, out = self.wild
-        return self.tame(tokens) + self.tame.act(tokens @ into.T + bias) @ out
 
 
 def _embed_patches(tower: ImageTower, convolution: nn.Conv2d, pixels: Tensor) -> Tensor:
