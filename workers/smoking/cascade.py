@@ -11,11 +11,12 @@ from pydantic import JsonValue
 
 from schemas.detections import Detection, ModelCard
 from schemas.models import ModelSettings
+from workers.cores import on_all_cores
 from workers.encoders import Encoders
 from workers.learning.lessons import Judge, described
 from workers.learning.odds import probability
 from workers.learning.trained import digest
-from workers.picture import Picture
+from workers.picture import Picture, Vectors
 from workers.smoking.heads import SMOKING, head_files, load_heads
 from workers.smoking.locating import ZOOM, close_up, evidence_of
 
@@ -74,17 +75,20 @@ class Cascade:
         return [[self._detection(picture, looks[picture]) for picture in clip] for clip in subjects]
 
     def _confirm(self, candidates: Sequence[Picture]) -> dict[Picture, _Look]:
-        looks, close_ups = {}, {}
+        looks, doubts = {}, {}
         for picture, patches in zip(candidates, self._siglip.patches(candidates), strict=True):
             looks[picture] = _Look("whole", self._log_odds(picture), picture)
             if DOUBT[0] < looks[picture].log_odds < DOUBT[1]:
-                evidence = evidence_of(patches, self._siglip, self._heads.confirm)
-                close_ups[picture] = Picture(close_up(picture.image, evidence))
-        self._siglip.embed(list(close_ups.values()))
-        for picture, close in close_ups.items():
+                doubts[picture] = patches
+        close_ups = on_all_cores(lambda picture: self._close_up(picture, doubts[picture]), list(doubts))
+        self._siglip.embed(close_ups)
+        for picture, close in zip(doubts, close_ups, strict=True):
             odds = WHOLE_WEIGHT * looks[picture].log_odds + CLOSE_UP_WEIGHT * self._log_odds(close)
             looks[picture] = _Look("close-up", odds + CLOSE_UP_BIAS, close)
         return looks
+
+    def _close_up(self, picture: Picture, patches: Vectors) -> Picture:
+        return Picture(close_up(picture.image, evidence_of(patches, self._siglip, self._heads.confirm)))
 
     def _log_odds(self, picture: Picture) -> float:
         return float(self._heads.confirm.log_odds(self._siglip.embed([picture]), SMOKING)[0])

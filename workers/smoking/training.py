@@ -84,11 +84,10 @@ def labelled_views(examples: Sequence[Example]) -> Iterator[tuple[View, bool]]:
                 " such as [[4, 9]]"
             )
         for view in views_of(example):
-            if example.seconds is None or view.start_s is None or view.end_s is None:
+            if view.start_s is None or view.end_s is None:
                 yield view, label
             else:
-                middle = (view.start_s + view.end_s) / 2
-                yield view, any(start <= middle < end for start, end in example.seconds)
+                yield view, bool(example.label_at((view.start_s + view.end_s) / 2))
 
 
 def _with_staged(examples: Sequence[Example]) -> Iterator[Picture]:
