@@ -94,8 +94,8 @@ def test_agents_share_a_feed_and_count_each_post_once_through_the_loss_of_a_brok
 
         send_posts(sender, POSTS)
         doomed.kill()
-        notes = (json.dumps({"feed": "outside", "text": f"Note {number}"}) for number in range(POSTS))
-        system.producer.send(("posts", note, note) for note in (*notes, "junk"))
+        notes = [json.dumps({"feed": "outside", "text": f"Note {number}"}) for number in range(POSTS)]
+        patiently(lambda: system.producer.send(("posts", n, n) for n in (*notes, "junk")), PATIENCE_S)
         send_posts(sender, 2 * POSTS)
         eventually(lambda: finished(system) or any(agent.poll() is not None for agent in agents))
         assert [agent.poll() for agent in agents] == [None] * AGENTS
