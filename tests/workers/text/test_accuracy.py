@@ -40,12 +40,12 @@ def test_tweets_that_mention_tobacco_are_found(eval_data):
 
 def test_sexism_is_found_in_the_edos_test_split(eval_data, reader):
     examples = select_examples([eval_data / "sexism-text/edos"], where=["split=test"])
-    assert f1_score(*labels_and_flags(reader, examples), average="macro") >= 0.80  # the target is 0.81
+    assert f1_score(*labels_and_flags(reader, examples), average="macro") >= 0.81
 
 
 def test_sexism_is_found_in_a_source_never_trained_on(eval_data, reader):
     examples = Random(0).sample(select_examples([eval_data / "sexism-text/call-me-sexist-but"]), 2000)
-    assert f1_score(*labels_and_flags(reader, examples), average="macro") >= 0.70  # the target is 0.72
+    assert f1_score(*labels_and_flags(reader, examples), average="macro") >= 0.72
 
 
 def test_hatred_of_women_is_found_across_languages(eval_data, reader):

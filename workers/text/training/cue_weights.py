@@ -12,7 +12,7 @@ from workers.text.heads import OUTSIDE
 from workers.text.training.samples import Lesson
 
 # How much each counts beside the network. Chosen on held-out texts.
-_WORDING_SHARE = 0.4
+_WORDING_SHARE = 0.2
 _SPELLING_SHARE = 0.4
 _SPELLING_OFFSET = 0.5
 
