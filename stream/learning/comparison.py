@@ -126,7 +126,9 @@ def compare(archive: Archive, candidate: Version, depth: int = DEPTH) -> Compari
 def promote(archive: Archive, candidate: Version, comparison: Comparison, by: str, *, force: bool) -> None:
     """Every agent on every machine uses it from its next batch."""
     if candidate.name == comparison.live:
-        raise UsageError(f"{candidate.name} is live already")
+        raise UsageError(
+            f"{candidate.name} is live already; `mediawatch train {candidate.task}` makes another"
+        )
     if comparison.is_worse and not force:
         raise UsageError(
             f"{candidate.name} makes more errors than {comparison.live}, so it is not promoted;"
