@@ -3,6 +3,8 @@
 `linear` layers go to int8. Products written with `@` suffer too much from rounding, and stay in float.
 """
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear, scaled_dot_product_attention
@@ -62,7 +64,7 @@ def _attend(tokens: Tensor, weight: Tensor, bias: Tensor, asking: int | None = N
     return scaled_dot_product_attention(queries, keys, values).transpose(1, 2).flatten(2)
 
 
-def _pool(pool: nn.Module, patches: Tensor) -> Tensor:
+def _pool(pool: Any, patches: Tensor) -> Tensor:
     """With one fixed query, the patches can be mixed first and projected after."""
     keys, values = pool.kv.weight.unflatten(0, (2, HEADS, -1))
     query = _in_float(pool.q, pool.latent[0]).view(HEADS, -1, 1)
