@@ -6,7 +6,7 @@
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor, nn, unflatten
 from torch.nn.functional import linear, scaled_dot_product_attention
 
 from workers.encoders.patches import HEADS
@@ -53,14 +53,14 @@ def _embed_patches(tower: ImageTower, convolution: nn.Conv2d, pixels: Tensor) ->
     side = convolution.stride[0]
     mean, std = (each.flatten().repeat(SIDE) for each in (tower.mean, tower.std))
     rows = (pixels.flatten(2).float() - mean) / std
-    patches = rows.unflatten(2, (-1, 3 * side)).unflatten(1, (-1, side)).transpose(2, 3)
+    patches = unflatten(unflatten(rows, 2, (-1, 3 * side)), 1, (-1, side)).transpose(2, 3)
     return patches.flatten(3).flatten(1, 2) @ convolution.weight.permute(2, 3, 1, 0).flatten(0, 2)
 
 
 def _attend(tokens: Tensor, weight: Tensor, bias: Tensor, asking: int | None = None) -> Tensor:
     """Three products, since the result of a joint one must be copied to be taken apart."""
     parts = zip((tokens[:, :asking], tokens, tokens), weight.chunk(3), bias.chunk(3), strict=True)
-    queries, keys, values = (linear(*part).unflatten(2, (HEADS, -1)).transpose(1, 2) for part in parts)
+    queries, keys, values = (unflatten(linear(*part), 2, (HEADS, -1)).transpose(1, 2) for part in parts)
     return scaled_dot_product_attention(queries, keys, values).transpose(1, 2).flatten(2)
 
 
