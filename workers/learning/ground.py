@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import sqrt
 from typing import Self
 
 import numpy as np
@@ -50,4 +51,4 @@ class Ground:
     def direction(self, embedding: Vectors) -> Vectors:
         """From the middle, at most 1 long."""
         offset: Vectors = embedding - self.middle
-        return offset / np.float32(max(offset @ offset, self.spread) ** 0.5)
+        return offset / sqrt(max(float(offset @ offset), self.spread))

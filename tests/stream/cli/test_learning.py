@@ -14,7 +14,7 @@ def posts(tmp_path):
 @pytest.mark.services
 def test_both_methods_stand_side_by_side_once_trained(site, posts):
     assert "not trained" in site.call("evaluate", "sexism", posts).stdout
-    assert "sexism-v1 is live" in site.call("train", "sexism", posts, "--method", "published").stdout
+    assert "Set models.sexism" in site.call("train", "sexism", posts, "--method", "published").stdout
     [report] = site.lines("evaluate", "sexism", posts, "--by", "source")
     assert list(report["groups"]) == ["all", "source=a", "source=b"]
     for method in ("default", "published"):
