@@ -73,3 +73,16 @@ def test_head_of_another_adapter_is_refused(tmp_path):
     save_head(tmp_path / TERM_HEAD.name, load_head(TERM_HEAD, ADAPTER), other)
     with pytest.raises(UsageError, match="mediawatch train tobacco_term"):
         TextReader(ModelSettings(trained=tmp_path)).read([Passage("a cigar")])
+
+
+@pytest.mark.parametrize(
+    ("text", "terms"),
+    [
+        ("We had smoked salmon, then a cigar", ["cigar"]),
+        ("Hand me that pipe wrench", []),
+        ("A Dohány utcában lakom", []),
+        ("Nincs elég dohányom a lakbérre", []),
+    ],
+)
+def test_word_in_another_sense_is_no_term(reader, text, terms):
+    assert [text[slice(*term.span)] for term in reader.read([Passage(text)])[0].terms] == terms

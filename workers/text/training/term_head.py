@@ -18,7 +18,7 @@ from workers.text.heads import ADAPTER, TERM_HEAD, WIDTH, Weights, save_head
 from workers.text.training.adapter import arrays, term_head
 from workers.text.training.cue_weights import spelling_weights
 from workers.text.training.curriculum import is_held_out, taught_part, written
-from workers.text.training.noise import roughened
+from workers.text.training.noise import roughened, surrounded
 from workers.text.training.samples import Sample, lessons, marks, unmark
 from workers.text.training.term_corpus import (
     SHIPPED_TERMS,
@@ -60,13 +60,15 @@ def _shipped_samples(
     shipped: Mapping[str, Language], added: Mapping[str, Language], random: Random
 ) -> list[Sample]:
     """Without those that use an added term as an ordinary word: the user has the last word on it."""
+    taught = [taught_part(language) for language in shipped.values()]
+    others = [each for each in vouched(written(held_out=False), taught) if each.marked]
     samples = [
+        *(each for language in taught for each in variations(language, random, uses=2)),
+        *others,
         *(
-            each
-            for language in shipped.values()
-            for each in variations(taught_part(language), random, uses=2)
+            surrounded(each, others, random)
+            for each in random.sample(taught_part(shipped["en"]).paragraphs, 400)
         ),
-        *(each for each in vouched(written(held_out=False), list(shipped.values())) if each.marked),
     ]
     terms = {term.lower() for language in added.values() for term in language.terms}
     return [sample for sample in samples if not terms & ordinary_words([sample])]
