@@ -69,7 +69,7 @@ def broadcast_segments(minute: Path, folder: Path) -> list[bytes]:
 def watched(folder: Path, channels: Sequence[Channel], inbox: Inbox) -> Iterator[Site]:
     feeds = "".join(f'feeds.tv-{number}.video = "{each.url}"\n' for number, each in enumerate(channels))
     receiver = f'alerts.receivers.desk = {{ webhook = "{inbox.url}", secret = "{SECRET}" }}\n'
-    (folder / "mediawatch.toml").write_text(feeds + receiver + 'alerts.rules.tv.feeds = ["tv-0"]\n')
+    (folder / "mediawatch.toml").write_text(feeds + receiver + 'alerts.rules.tv.feeds = ["tv-0"]\n', "utf-8")
     with closing(Site(folder)) as site:
         site.start("up", stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         yield site

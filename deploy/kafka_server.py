@@ -39,7 +39,7 @@ def prepare(folder: Path, access: Access, lock: int, overrides: str = "") -> Chi
 def _settings(access: Access) -> str:
     module = "org.apache.kafka.common.security.plain.PlainLoginModule"
     account = f'username="{USER}" password="{access.password}" user_{USER}="{access.password}"'
-    return Template(Path(__file__).with_name("kafka.properties").read_text()).substitute(
+    return Template(Path(__file__).with_name("kafka.properties").read_text("utf-8")).substitute(
         host=HOST,
         port=access.ports[0],
         controller_port=access.ports[1],

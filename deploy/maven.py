@@ -36,7 +36,7 @@ def run_maven(java: Path, folder: Path, project: str, goal: str, *options: str, 
     """Run a goal of the dependency plugin in `folder`, with a progress bar over the `expected` jars."""
     folder.mkdir(parents=True, exist_ok=True)
     identity = f"<modelVersion>4.0.0</modelVersion>{xml_coordinates('mediawatch:jars:1')}"
-    (folder / "pom.xml").write_text(f"<project>{identity}{project}</project>")
+    (folder / "pom.xml").write_text(f"<project>{identity}{project}</project>", "utf-8")
     _write_trust_store(java, folder)
     trust = f"-Djavax.net.ssl.trustStore=trusted.p12 -Djavax.net.ssl.trustStorePassword={_STORE_PASSWORD}"
     maven = Child(
@@ -84,7 +84,9 @@ def _write_trust_store(java: Path, folder: Path) -> None:
     machine = ssl.get_default_verify_paths()
     files = [Path(machine.cafile or java / "ssl/cacert.pem")]
     files += Path(machine.capath).glob("*.[0-9]") if machine.capath else []
-    certificates = "\n".join(file.read_text(errors="replace") for file in files if file.exists())
+    certificates = "\n".join(
+        file.read_text(errors="replace", encoding="utf-8") for file in files if file.exists()
+    )
     export = ("pkcs12", "-export", "-nokeys", "-jdktrust", "anyExtendedKeyUsage", "-out", "trusted.p12")
     Child((java / "bin/openssl", *export, "-passout", f"pass:{_STORE_PASSWORD}"), folder).run(
         stdin=certificates

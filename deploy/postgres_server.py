@@ -37,7 +37,7 @@ def _create_cluster(data: Path, lock: int) -> None:
     # A failed statement or its detail can quote content, which erasure could not reach in a log.
     quiet = ("--set=log_min_error_statement=panic", "--set=log_error_verbosity=terse")
     _command("initdb", draft, *options, *quiet, "--auth=reject", "--set=jit=off").run(lock)
-    (draft / "pg_hba.conf").write_text(f"host all all {HOST}/32 scram-sha-256\n")
+    (draft / "pg_hba.conf").write_text(f"host all all {HOST}/32 scram-sha-256\n", "utf-8")
     _run_sql(
         draft, lock, f"CREATE ROLE {USER} LOGIN CREATEDB CREATEROLE\nCREATE DATABASE {DATABASE} OWNER {USER}"
     )

@@ -49,7 +49,7 @@ def install_kafka() -> KafkaPrograms:
 
 def _install(name: str, fill: Callable[[dict[str, str], Path], None]) -> Path:
     """A folder counts once it has a receipt with its own path: a moved program looks in its old place."""
-    listing = (PINS / f"{name}.sha256").read_text()
+    listing = (PINS / f"{name}.sha256").read_text("utf-8")
     version = hashlib.sha256(listing.encode()).hexdigest()[:12]
     folder = cache_folder().resolve() / "programs" / f"{name}-{version}"
     receipt = folder / "installed"
@@ -85,9 +85,9 @@ def _add_postgres(pins: dict[str, str], folder: Path) -> None:
     _add_packages(pins, folder)
     # As on managed servers, a database's owner may add pgvector without being a superuser.
     control = folder / "share/extension/vector.control"
-    settings = control.read_text()
+    settings = control.read_text("utf-8")
     control.unlink()  # it is a hard link to the download
-    control.write_text(f"{settings}\ntrusted = true\n")
+    control.write_text(f"{settings}\ntrusted = true\n", "utf-8")
 
 
 def _add_jars(pins: dict[str, str], folder: Path) -> None:

@@ -44,7 +44,7 @@ def resolve_jars(folder: Path) -> dict[str, str]:
 
 
 def write_pins(name: str, pins: dict[str, str]) -> None:
-    (PINS / f"{name}.sha256").write_text("".join(f"{pins[path]}  {path}\n" for path in sorted(pins)))
+    (PINS / f"{name}.sha256").write_text("".join(f"{pins[path]}  {path}\n" for path in sorted(pins)), "utf-8")
 
 
 if __name__ == "__main__":

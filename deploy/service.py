@@ -72,7 +72,7 @@ class ServiceFolder:
         return self.path / "failure.lock"
 
     def access(self) -> Access:
-        saved = json.loads((self.path / "access.json").read_text())
+        saved = json.loads((self.path / "access.json").read_text("utf-8"))
         return Access(saved["password"], tuple(saved["ports"]))
 
     def renew_access(self, port_count: int) -> Access:
@@ -98,7 +98,9 @@ def free_ports(count: int) -> tuple[int, ...]:
 def write_private(path: Path, text: str) -> None:
     """Write all or nothing, for the owner's eyes only."""
     draft = path.with_suffix(".draft")
-    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
+    with os.fdopen(
+        os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8"
+    ) as file:
         file.write(text)
         file.flush()
         os.fsync(file)

@@ -100,13 +100,13 @@ def test_owner_adds_pgvector_and_roles_but_is_no_superuser(url):
 
 @pytest.mark.usefixtures("broker", "url")
 def test_servers_listen_on_their_loopback_ports_alone(shared_home):
-    saved = [json.loads(path.read_text()) for path in shared_home.glob("*/access.json")]
+    saved = [json.loads(path.read_text("utf-8")) for path in shared_home.glob("*/access.json")]
     assert listening(shared_home) == {("127.0.0.1", port) for access in saved for port in access["ports"]}
 
 
 def test_passwords_are_on_no_command_line_and_in_no_open_file(shared_home, broker, url):
     shown = "".join(f"{process.cmdline()}{process.environ()}" for process in processes(shared_home))
-    shown += "".join(log.read_text() for log in shared_home.glob("*/server.log"))
+    shown += "".join(log.read_text("utf-8") for log in shared_home.glob("*/server.log"))
     assert broker.password not in shown
     assert urlsplit(url).password not in shown
     private = [shared_home, *shared_home.glob("*"), *shared_home.glob("*/*")]

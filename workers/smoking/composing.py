@@ -35,7 +35,7 @@ def compose(examples: Sequence[Example], folder: Path, clips: int) -> None:
     shots = _choose(examples, True, smoking, chance) + _choose(examples, False, count - smoking, chance)
     chance.shuffle(shots)
     folder.mkdir(parents=True, exist_ok=True)
-    with (folder / "manifest.csv").open("w", newline="") as file:
+    with (folder / "manifest.csv").open("w", encoding="utf-8", newline="") as file:
         manifest = csv.writer(file)
         manifest.writerow(["path", "label", "seconds"])
         for number in range(clips):

@@ -17,7 +17,7 @@ def feed(tmp_path_factory):
     write_feed(folder)
     samples.write_video(folder / "long.mp4", seconds=70, rate=5)
     (folder / "empty.mp4").touch()
-    (folder / ".hidden.txt").write_text("Nobody reads this.")
+    (folder / ".hidden.txt").write_text("Nobody reads this.", "utf-8")
     return folder
 
 
@@ -67,7 +67,7 @@ def test_run_from_stopped_services_agrees_with_analyze_and_sql(analysed, feed, o
 @models
 @services
 def test_ctrl_c_loses_nothing(site):
-    (site.folder / "posts.csv").write_text("text\n" + "\n".join(f"Post {n}" for n in range(1000)))
+    (site.folder / "posts.csv").write_text("text\n" + "\n".join(f"Post {n}" for n in range(1000)), "utf-8")
     interrupted = site.start("run", "posts.csv", stdout=subprocess.DEVNULL)
     eventually(lambda: site.value("SELECT count(*) FROM audit.items WHERE status = 'scored'"))
     interrupted.send_signal(signal.SIGINT)
@@ -95,7 +95,7 @@ def test_what_is_known_travels_with_an_item_and_status_names_it_while_pending(si
 
 @services
 def test_sending_an_erased_item_says_that_it_is_not_taken(site):
-    (site.folder / "post.txt").write_text("Forget this.")
+    (site.folder / "post.txt").write_text("Forget this.", "utf-8")
     [receipt] = site.lines("send", "post.txt")
     site.call("erase", receipt["item"])
     [again] = site.lines("send", "post.txt", status=1)

@@ -233,7 +233,7 @@ def test_an_uploaded_picture_finds_its_like_and_is_not_kept(system, client):
 
 
 def test_the_overview_tells_of_a_feed_that_has_fallen_silent(site):
-    (site.folder / "mediawatch.toml").write_text('[feeds.inbox]\nfolder = "inbox"')
+    (site.folder / "mediawatch.toml").write_text('[feeds.inbox]\nfolder = "inbox"', "utf-8")
     with open_system(site.settings) as system:
         site.sql(
             "INSERT INTO state.feeds (feed, source, heard_at, due_at, error) "

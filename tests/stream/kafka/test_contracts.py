@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[3]
 @pytest.mark.parametrize("topic", CONTRACTS)
 def test_the_published_schema_is_valid_and_current(topic):
     jsonschema.Draft202012Validator.check_schema(json_schema(topic))
-    published = json.loads((ROOT / f"docs/schemas/{topic}.json").read_text())
+    published = json.loads((ROOT / f"docs/schemas/{topic}.json").read_text("utf-8"))
     assert published == json_schema(topic), f"run: mediawatch schema {topic} > docs/schemas/{topic}.json"
 
 

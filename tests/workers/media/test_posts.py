@@ -187,7 +187,7 @@ def test_an_archive_is_not_taken_for_a_workbook(tmp_path):
 
 @pytest.mark.parametrize(("header", "row"), [("text\n", "{}\n"), ("", '{{"text": "{}"}}\n')])
 def test_memory_does_not_grow_with_the_rows(tmp_path, header, row):
-    (tmp_path / "a").write_text(header + row.format("word " * 1000) * 2000)
+    (tmp_path / "a").write_text(header + row.format("word " * 1000) * 2000, "utf-8")
     tracemalloc.start()
     count = sum(1 for _ in read_posts(tmp_path / "a"))
     peak = tracemalloc.get_traced_memory()[1]

@@ -136,7 +136,7 @@ def test_half_an_emoji_costs_only_itself(follow, web):
 
 
 def test_a_document_opens_no_local_file(follow, web, tmp_path):
-    (file := tmp_path / "private.xml").write_text(rss("<title>private</title>"))
+    (file := tmp_path / "private.xml").write_text(rss("<title>private</title>"), "utf-8")
     entity = f'<!DOCTYPE rss [<!ENTITY x SYSTEM "{file.as_uri()}">]>'
     web.pages = {"/name": str(file), "/entity": entity + rss("<title>a &x;</title>")}
     with pytest.raises(FeedError, match="not RSS or Atom"):

@@ -18,10 +18,11 @@ def terms_in(reader, text):
 
 
 def test_added_terms_and_languages_are_learnt_and_no_sexism_score_changes(tmp_path):
-    (tmp_path / "en.terms.txt").write_text("Harbour Gold\n")
-    (tmp_path / "fi.terms.txt").write_text("savuke\nnuuska\n")
+    (tmp_path / "en.terms.txt").write_text("Harbour Gold\n", "utf-8")
+    (tmp_path / "fi.terms.txt").write_text("savuke\nnuuska\n", "utf-8")
     (tmp_path / "fi.paragraphs.txt").write_text(
-        "Hän osti askin [[savukkeita]].\nSöin lohta.\nOnko sinulla [[nuuskaa]]?\nOnko sinulla kynää?\n"
+        "Hän osti askin [[savukkeita]].\nSöin lohta.\nOnko sinulla [[nuuskaa]]?\nOnko sinulla kynää?\n",
+        "utf-8",
     )
     settings = ModelSettings(trained=tmp_path / "models")
     train_model("tobacco_term", [], settings, {"terms": str(tmp_path)}, settings.trained)
