@@ -24,10 +24,10 @@ class Options(Frozen):
     """A folder of `LANG.terms.txt` and `LANG.paragraphs.txt` files, to learn beside the shipped ones."""
     sexism_data: Path | None = None
     """The folder that holds `edos`. With it, the adapter and the sexism head are trained anew too."""
-    epochs: PositiveInt = 4
+    epochs: PositiveInt = 7
     """Of the adapter."""
-    push: NonNegativeFloat = 0
-    """The strength of adversarial training, such as 1. It doubles the adapter's training time."""
+    push: NonNegativeFloat = 1
+    """The strength of adversarial training. Any but 0 doubles the adapter's training time."""
 
 
 def detect(examples: Sequence[Example], settings: ModelSettings) -> Iterator[list[Detection]]:
