@@ -92,7 +92,7 @@ def _find(snapshot: Connection, subject: UUID | int) -> tuple[list[UUID], Row | 
         if found := snapshot.execute(SQL["item"], {"item": subject}).fetchone():
             return found[0], None
         raise UsageError(f"there is no item {subject}; audit.items lists them")
-    if found := snapshot.execute(SQL["incident"], [subject]).fetchone():
+    if abs(subject) < 2**63 and (found := snapshot.execute(SQL["incident"], [subject]).fetchone()):
         return found[1], found[0]
     raise UsageError(f"there is no incident {subject}; audit.incidents lists them")
 
