@@ -72,8 +72,8 @@ SELECT analysis, 'sexism', score, score >= 0.5, 'sexism-generated', jsonb_build_
 FROM (SELECT analysis, random() ^ 30 AS score FROM unnest(%(analyses)s::bigint[]) AS analysis) AS drawn;
 
 -- name: texts
-INSERT INTO record.texts (analysis, text)
-SELECT analysis, 'Generated text number ' || analysis || ' about ' || left(md5(analysis::text), 8)
+INSERT INTO record.texts (analysis, text, in_feed)
+SELECT analysis, 'Generated text number ' || analysis || ' about ' || left(md5(analysis::text), 8), %(name)s
 FROM unnest(%(analyses)s::bigint[]) AS analysis WHERE %(kind)s <> 'segment';
 
 -- name: outcomes

@@ -74,7 +74,7 @@ def fill(archive: Archive, items: int) -> None:
             for start in range(0, len(analyses), AT_ONCE):
                 some = np.array(analyses[start : start + AT_ONCE])
                 words = chinese if feed.name == "chinese" else english
-                _copy(owner, "texts", _texts(some, feed.kind, words))
+                _copy(owner, "texts", ((*row, feed.name) for row in _texts(some, feed.kind, words)))
                 _copy(owner, "embeddings", _pictures(some, feed.kind, look, things))
                 owner.execute(SQL["other_embeddings"], {"first": int(some[0]), "last": int(some[-1])})
         for query in (*makes, SQL["terms"], SQL["reviews"], SQL["rejections"], "VACUUM ANALYZE"):
@@ -105,7 +105,9 @@ def _pictures(
 def _copy(owner: psycopg.Connection, table: str, rows: Iterator[tuple[object, ...]]) -> None:
     """In binary, which spares parsing the vectors."""
     with owner.cursor().copy(SQL[table]) as copy:
-        copy.set_types(["int8", "text"] if table == "texts" else ["int8", "float8", "int2", "text", "bytea"])
+        copy.set_types(
+            ["int8", "text", "text"] if table == "texts" else ["int8", "float8", "int2", "text", "bytea"]
+        )
         for row in rows:
             copy.write_row(row)
 

@@ -24,7 +24,7 @@ ALTER TABLE record.embeddings SET UNLOGGED;
 SELECT analysis FROM record.analyses JOIN record.items USING (item) WHERE feed = %s ORDER BY analysis;
 
 -- name: texts
-COPY record.texts (analysis, text) FROM STDIN (FORMAT binary);
+COPY record.texts (analysis, text, in_feed) FROM STDIN (FORMAT binary);
 
 -- name: embeddings
 COPY record.embeddings (analysis, start_s, picture, encoder, vector) FROM STDIN (FORMAT binary);

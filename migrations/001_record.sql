@@ -4,6 +4,7 @@ CREATE SCHEMA state;
 CREATE SCHEMA audit;
 CREATE EXTENSION IF NOT EXISTS vector;
 CREATE EXTENSION IF NOT EXISTS pg_trgm;
+CREATE EXTENSION IF NOT EXISTS btree_gin;
 
 -- What every process that shares this database must agree on.
 CREATE TABLE record.installation (
@@ -83,9 +84,11 @@ CREATE TABLE record.gaps (
 
 CREATE TABLE record.texts (
     analysis bigint PRIMARY KEY REFERENCES record.analyses,
-    text text NOT NULL
+    text text NOT NULL,
+    -- Its item's, only so that a search in one feed reads no other feed's texts.
+    in_feed text NOT NULL
 );
-CREATE INDEX ON record.texts USING gin (text gin_trgm_ops);
+CREATE INDEX ON record.texts USING gin (text gin_trgm_ops, in_feed);
 
 CREATE TABLE record.embeddings (
     analysis bigint NOT NULL REFERENCES record.analyses,

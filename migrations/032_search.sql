@@ -35,14 +35,15 @@ END;
 CREATE FUNCTION record.short_words(words text) RETURNS text[] LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN array_remove(regexp_split_to_array(lower(words), '(?:[[:lower:][:digit:]]{3,}|[^[:lower:][:digit:]])+'), '')
     || string_to_array(regexp_replace(words, '[[:lower:][:upper:][:digit:][:space:]]+', '', 'g'), NULL);
-CREATE INDEX ON record.texts USING gin (record.short_words(text));
+CREATE INDEX ON record.texts USING gin (record.short_words(text), in_feed);
 
 -- The texts that hold all of these. Trigrams cannot serve ALL, so a word and three patterns are asked for singly.
-CREATE FUNCTION record.texts_holding(word text, patterns text[], more_patterns text[], short text[])
+CREATE FUNCTION record.texts_holding(of_feed text, word text, patterns text[], more_patterns text[], short text[])
 RETURNS TABLE (analysis bigint) LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT analysis FROM record.texts
-    WHERE (word IS NULL OR text ILIKE word)
+    WHERE (of_feed IS NULL OR in_feed = of_feed)
+        AND (word IS NULL OR text ILIKE word)
         AND (patterns[1] IS NULL OR text ~* patterns[1])
         AND (patterns[2] IS NULL OR text ~* patterns[2])
         AND (patterns[3] IS NULL OR text ~* patterns[3])

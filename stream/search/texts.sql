@@ -8,7 +8,7 @@ FROM (
     LIMIT %(reach)s
 ) AS latest, LATERAL (
     SELECT analysis FROM record.analyses
-    JOIN record.texts_holding(%(word)s, %(patterns)s, %(more_patterns)s, record.short_words(%(words)s)) USING (analysis)
+    JOIN record.texts_holding(NULL, %(word)s, %(patterns)s, %(more_patterns)s, record.short_words(%(words)s)) USING (analysis)
     WHERE item = latest.item
     OFFSET 0
 ) AS holding
@@ -18,7 +18,7 @@ LIMIT %(wanted)s;
 
 -- name: through_index
 WITH holding AS MATERIALIZED (
-    SELECT * FROM record.texts_holding(%(word)s, %(patterns)s, %(more_patterns)s, record.short_words(%(words)s))
+    SELECT * FROM record.texts_holding(%(feed)s, %(word)s, %(patterns)s, %(more_patterns)s, record.short_words(%(words)s))
 )
 SELECT item
 FROM (

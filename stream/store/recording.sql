@@ -28,8 +28,9 @@ INSERT INTO record.gaps (analysis, start_s, end_s, reason)
 SELECT * FROM jsonb_to_recordset(%(rows)s) AS (analysis bigint, start_s float8, end_s float8, reason text);
 
 -- name: add_texts
-INSERT INTO record.texts (analysis, text)
-SELECT * FROM jsonb_to_recordset(%(rows)s) AS (analysis bigint, text text);
+INSERT INTO record.texts (analysis, text, in_feed)
+SELECT analysis, text, (SELECT feed FROM record.analyses JOIN record.items USING (item) WHERE analysis = read.analysis)
+FROM jsonb_to_recordset(%(rows)s) AS read (analysis bigint, text text);
 
 -- name: add_embeddings
 COPY record.embeddings (analysis, start_s, picture, encoder, vector) FROM STDIN (FORMAT binary);
