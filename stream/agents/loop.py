@@ -106,6 +106,8 @@ def _app(name: str, broker: Access, batch: int) -> Any:
         broker_heartbeat_interval=3,
         broker_commit_interval=2,
         consumer_auto_offset_reset="earliest",
+        # An agent that joins while Kafka restarts may wait this long for partitions: by default 5 minutes.
+        consumer_metadata_max_age_ms=15_000,
         stream_buffer_maxsize=batch,
         # A batch that a rebalance interrupts is simply handled again.
         stream_wait_empty=False,
