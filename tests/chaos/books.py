@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from itertools import zip_longest
 
 from tests.chaos.traffic import Row
 from tests.chaos.wire import PATIENCE_SECONDS
@@ -61,7 +62,9 @@ def check(rig, expected, undisturbed):
     assert {(each["item"], each["id"]) for each in on_topic("alerts") if "item" in each} == alerts
     assert {each["item"] for each in on_topic("rejected")} == {row[0] for row in rows if row[3] == "rejected"}
 
-    assert rig.sql(RECOMMENDATION_STATE) == undisturbed, "the panel differs from the undisturbed one"
+    viewings = zip_longest(rig.sql(RECOMMENDATION_STATE), undisturbed)
+    unlike = [(number, ours, calm) for number, (ours, calm) in enumerate(viewings) if ours != calm]
+    assert not unlike, f"{len(unlike)} viewings differ from the undisturbed ones, first {unlike[0]}"
     switches = Counter(json.loads(value)["viewing"] for value in set(rig.site.topic("recommendations")))
     assert all(
         switches[viewing] == 1 for (viewing,) in rig.sql("SELECT viewing::text FROM state.recommendations")
