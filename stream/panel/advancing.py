@@ -103,9 +103,10 @@ class Panel:
             final.append((item, outcome))
         record(transaction, final)
         samples.attribute(transaction, owners)
+        # Before saving, or a rating that came after its switch, in the same batch, would sway the advice.
+        self._switcher.publish(transaction, list(switches.values()))
         for viewing in viewings.values():  # After `executemany`, Postgres does not time an idle transaction.
             transaction.execute(SQL["save"], viewing.as_row())
-        self._switcher.publish(transaction, list(switches.values()))
         return bool(switches) or any(isinstance(outcome, Rejection) for _, outcome in final)
 
 

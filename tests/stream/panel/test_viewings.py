@@ -109,6 +109,22 @@ def test_switch_follows_neighbours_as_they_arrive_and_withdraw(site, system):
     assert recommended()[1] is None
 
 
+def test_advice_is_the_same_when_a_backlog_brings_the_rating_with_the_switch(site, system):
+    peer = None
+    for _ in "abc":
+        peer = take_seat(system, after=peer)
+        commit(system, said(system, peer, rating=5))
+
+    def advice(ratings):
+        seat = take_seat(system)
+        site.sql("UPDATE state.viewings SET advert = 'a' WHERE viewing = %s", seat.viewing)
+        frames = [seen(system, seat, sample, -3) for sample in range(6)]
+        commit(system, *frames, *(said(system, seat, rating=rating) for rating in ratings))
+        return site.sql("SELECT advert, expected FROM audit.recommendations WHERE viewing = %s", seat.viewing)
+
+    assert advice([]) == advice([5]) != []
+
+
 def test_withdrawal_erases_one_viewer_and_a_replay_brings_nothing_back(site, system):
     leaver, stayer = take_seat(system), take_seat(system)
     answers = [seen(system, seat, sample, -1) for seat in (leaver, stayer) for sample in range(6)]
