@@ -27,12 +27,16 @@ SELECT analysis::text, item,
     ) || CASE WHEN personal THEN '' ELSE coalesce(scores, '') END,
     jsonb_strip_nulls(jsonb_build_object(
         'reason', nullif(reason, 'erased'), 'text', text, 'gap_reasons', gap_reasons,
-        'gaps', CASE WHEN personal THEN gaps END
+        'gaps', CASE WHEN personal THEN gaps END,
+        -- A text filed under another feed than its item's would be hidden from a search.
+        'misfiled', CASE WHEN text IS NOT NULL AND in_feed IS DISTINCT FROM feed THEN true END
     )) || concat(CASE WHEN personal THEN scores END, details)
 FROM unnest(%(keys)b::text[]::bigint[]) AS analysis
 JOIN record.analyses USING (analysis)
 LEFT JOIN record.texts USING (analysis)
-CROSS JOIN LATERAL (SELECT bool_or(kind = 'webcam') AS personal FROM record.items WHERE item = analyses.item) AS kinds
+CROSS JOIN LATERAL (
+    SELECT bool_or(kind = 'webcam') AS personal, min(feed) AS feed FROM record.items WHERE item = analyses.item
+) AS its_item
 CROSS JOIN LATERAL (
     SELECT jsonb_agg(jsonb_build_array(start_s, end_s) ORDER BY start_s) AS gaps,
         jsonb_agg(reason ORDER BY start_s) FILTER (WHERE reason <> 'erased') AS gap_reasons

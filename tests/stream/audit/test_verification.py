@@ -43,6 +43,7 @@ TAMPERING = {
     "UPDATE record.items SET aired_at = now() WHERE kind = 'segment'": ["item {video} was changed"],
     "UPDATE record.contents SET author = 'eve' WHERE author = 'ada'": ["item {post} was changed"],
     "UPDATE record.texts SET text = 'I drink tea'": ["analysis 2 of item {post} was changed"],
+    "UPDATE record.texts SET in_feed = 'elsewhere'": ["analysis 2 of item {post} was changed"],
     "DELETE FROM record.gaps": ["analysis 1 of item {video} was changed"],
     "UPDATE record.reviews SET present = false": ["review 1 of item {post} was changed"],
     "DELETE FROM record.reviews": ["review 1 of item {post} was deleted"],
@@ -175,9 +176,9 @@ def test_the_command_says_what_it_checked_and_who_signed(site, archive, trail):
 def test_a_checkpoint_is_read_as_windows_saves_it_and_refused_when_edited(site, trail):
     [original] = (site.settings.home / "checkpoints").iterdir()
     copy = site.folder / "copy.txt"
-    copy.write_text(original.read_text().strip(), "utf-8-sig", newline="\r\n")
+    copy.write_text(original.read_text("utf-8").strip(), "utf-8-sig", newline="\r\n")
     assert read_checkpoint(copy) == read_checkpoint(original)
-    copy.write_text(original.read_text().replace("\ntime 2", "\ntime 1"))
+    copy.write_text(original.read_text("utf-8").replace("\ntime 2", "\ntime 1"), "utf-8")
     with pytest.raises(UsageError, match="does not match its signature"):
         read_checkpoint(copy)
 
