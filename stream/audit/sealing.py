@@ -16,6 +16,7 @@ from stream.audit.entries import NO_CONTENT, Entry, commitment_to, hash_of, mark
 from stream.audit.log import Leaf, extends, latest_checkpoint, lock_log, origin_of, tree_at
 from stream.audit.merkle import Tree
 from stream.audit.signer import Signer
+from stream.outages import OUTAGES
 from stream.store.archive import Archive
 from stream.store.queries import queries_beside
 
@@ -49,7 +50,7 @@ def keeping_sealed(archive: Archive) -> Iterator[None]:
     def attempt(wait: bool) -> None:
         try:
             seal(archive, wait)
-        except psycopg.OperationalError:  # The queue outlasts an outage.
+        except OUTAGES:  # The queue outlasts an outage.
             pass
         except (ServiceError, UsageError, OSError, psycopg.Error) as error:
             if str(error) not in told:

@@ -22,7 +22,7 @@ def console() -> None:
     from stream.system import open_system
 
     settings = load_settings()
-    with suppress(KeyboardInterrupt), open_system(settings) as system:
+    with suppress(KeyboardInterrupt), open_system(settings, unattended=True) as system:
         announce(system)
         serve(settings)
 

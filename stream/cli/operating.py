@@ -21,7 +21,11 @@ def up() -> None:
 
     settings = load_settings()
     planned = duties(settings)
-    with suppress(KeyboardInterrupt), open_system(settings) as system, closing(Supervisor()) as supervisor:
+    with (
+        suppress(KeyboardInterrupt),
+        open_system(settings, unattended=True) as system,
+        closing(Supervisor()) as supervisor,
+    ):
         for name, duty in planned.items():
             supervisor.add(name, duty)
         announce(system)

@@ -47,7 +47,10 @@ def serve(settings: Settings) -> None:
     from stream.search.index import keep_index
     from stream.system import open_system
 
-    with _listen(settings) as listener, open_system(settings, "mediawatch console") as system:
+    with (
+        _listen(settings) as listener,
+        open_system(settings, "mediawatch console", unattended=True) as system,
+    ):
         threading.Thread(target=keep_index, args=(settings,), daemon=True).start()
         config = uvicorn.Config(
             create_app(system),

@@ -3,19 +3,18 @@
 import logging
 from urllib.parse import urlencode, urlsplit
 
-import psycopg
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
-from kafka.errors import KafkaError
 from starlette.exceptions import HTTPException
 
 from schemas.errors import ServiceError, UnreadableError, UsageError
 from stream.console.rendering import go_to, render
+from stream.outages import OUTAGES
 
 log = logging.getLogger(__name__)
 
-_OUTAGES = (ServiceError, psycopg.OperationalError, KafkaError)
+_OUTAGES = (ServiceError, *OUTAGES)
 _HEADINGS = {403: "Not allowed", 404: "Not found", 429: "Too many tries", 503: "Not available just now"}
 
 

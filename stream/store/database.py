@@ -67,11 +67,15 @@ def open_database(
 
 @contextmanager
 def one_snapshot(database: Database, name: str | None = None) -> Iterator[Connection]:
-    """A transaction whose queries all see the same moment: now, or that of the snapshot with this name."""
+    """A transaction whose queries all see the same moment: now, or that of the snapshot with this name.
+
+    It only reads, so it holds up nobody and may take as long as it needs.
+    """
     with database.connection() as transaction:
         transaction.execute(SQL["one_snapshot"])
         if name:
             transaction.execute(sql.SQL("SET TRANSACTION SNAPSHOT {}").format(name))
+        transaction.execute(SQL["lift_limits"])
         yield transaction
 
 

@@ -21,6 +21,11 @@ SELECT set_config(name, longest, false)
 FROM (VALUES ('idle_in_transaction_session_timeout', '30s'), ('transaction_timeout', '5min')) AS limits (name, longest)
 WHERE current_setting(name, true) = '0';
 
+-- name: lift_limits
+-- Those of limit_idling, until the transaction ends.
+SELECT set_config(name, '0', true) FROM pg_settings
+WHERE name IN ('idle_in_transaction_session_timeout', 'transaction_timeout') AND source = 'session';
+
 -- name: become_owner
 SET LOCAL ROLE NONE;
 

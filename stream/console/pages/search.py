@@ -20,6 +20,7 @@ from stream.console.workshop import TheWorkshop
 from stream.search import hits, pictures, texts
 from stream.search.encoding import encode
 from stream.search.index import index_sizes
+from stream.store.database import one_snapshot
 from stream.store.status import feed_counts
 
 router = APIRouter(prefix="/search")
@@ -65,8 +66,8 @@ def search_page(
         found["pictures"] = []
         if has_pictures:
             vector = asked.sought(system, workshop).vector
-            with system.database.connection() as transaction:
-                found["pictures"] = pictures.nearest(transaction, vector, filters, *window, exact=asked.exact)
+            with one_snapshot(system.database) as snapshot:
+                found["pictures"] = pictures.nearest(snapshot, vector, filters, *window, exact=asked.exact)
     return render(
         request,
         "search.html",
