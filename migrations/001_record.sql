@@ -94,7 +94,9 @@ CREATE TABLE record.embeddings (
     analysis bigint NOT NULL REFERENCES record.analyses,
     start_s double precision,
     encoder text NOT NULL,
-    vector halfvec NOT NULL
+    vector halfvec NOT NULL,
+    -- Which of a post's pictures, from 0.
+    picture smallint
 );
 CREATE INDEX ON record.embeddings (analysis);
 

@@ -33,17 +33,18 @@ END;
 
 -- What trigrams cannot find: words of one or two letters, and each character that has no case, such as 烟, & or 🚬.
 CREATE FUNCTION record.short_words(words text) RETURNS text[] LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN array_remove(regexp_split_to_array(lower(words), '(?:[[:lower:][:digit:]]{3,}|[^[:lower:][:digit:]])+'), '')
-    || string_to_array(regexp_replace(words, '[[:lower:][:upper:][:digit:][:space:]]+', '', 'g'), NULL);
+RETURN array_remove(regexp_split_to_array(lower(normalize(words)), '(?:[[:lower:][:digit:]]{3,}|[^[:lower:][:digit:]])+'), '')
+    || string_to_array(regexp_replace(normalize(words), '[[:lower:][:upper:][:digit:][:space:]]+', '', 'g'), NULL);
 CREATE INDEX ON record.texts USING gin (record.short_words(text), in_feed);
 
 -- The texts that hold all of these. Trigrams cannot serve ALL, so a word and three patterns are asked for singly.
-CREATE FUNCTION record.texts_holding(of_feed text, word text, patterns text[], more_patterns text[], short text[])
+-- The word comes in two spellings: with its accents composed, and apart.
+CREATE FUNCTION record.texts_holding(of_feed text, word text[], patterns text[], more_patterns text[], short text[])
 RETURNS TABLE (analysis bigint) LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT analysis FROM record.texts
     WHERE (of_feed IS NULL OR in_feed = of_feed)
-        AND (word IS NULL OR text ILIKE word)
+        AND (word IS NULL OR text ILIKE word[1] OR text ILIKE word[2])
         AND (patterns[1] IS NULL OR text ~* patterns[1])
         AND (patterns[2] IS NULL OR text ~* patterns[2])
         AND (patterns[3] IS NULL OR text ~* patterns[3])
@@ -54,6 +55,17 @@ END;
 -- The kind of item that an embedding came from.
 CREATE FUNCTION record.kind_of(start_s float8, picture smallint) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN start_s IS NOT NULL THEN 'segment' WHEN picture IS NOT NULL THEN 'post' ELSE 'scan' END;
+
+-- Names the minute that a second of video falls in: of its feed's air time where known, and otherwise of its own video.
+-- Searches and their alerts give one match a minute, however short a channel's segments are.
+CREATE FUNCTION record.minute_of(video uuid, start_s float8) RETURNS text LANGUAGE sql STABLE STRICT PARALLEL SAFE
+RETURN (
+    SELECT CASE
+        WHEN aired_at IS NULL OR post IS NOT NULL THEN 'item ' || item || ' ' || floor(start_s / 60)
+        ELSE 'feed ' || feed || ' ' || floor((extract(epoch FROM aired_at) + start_s::numeric) / 60)
+    END
+    FROM record.items WHERE item = video
+);
 
 -- A search kept as a detector. A picture matches when the cosine of its CLIP embedding reaches the threshold.
 CREATE TABLE state.saved_searches (

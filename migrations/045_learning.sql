@@ -1,6 +1,3 @@
--- Which of a post's pictures, from 0.
-ALTER TABLE record.embeddings ADD picture smallint;
-
 -- What `train` made: the files that take the place of a task's shipped ones, as names with their SHA-256.
 CREATE TABLE state.versions (
     version text PRIMARY KEY,

@@ -13,6 +13,11 @@ DO $$ BEGIN
     EXECUTE format('REVOKE INSERT ON record.erasures FROM %I', (SELECT role FROM record.logins WHERE purpose = 'agent'));
 END $$;
 
+-- Under retention an item keeps the digests of its files, and no longer has them.
+CREATE FUNCTION record.has_files(asked uuid) RETURNS boolean LANGUAGE sql STABLE PARALLEL SAFE
+RETURN EXISTS (SELECT FROM record.contents WHERE item = asked AND media <> '{}')
+    AND NOT EXISTS (SELECT FROM record.erasures WHERE item = asked);
+
 -- A hold on an item or on a whole feed, or the release of one.
 CREATE TABLE record.holds (
     hold bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

@@ -56,7 +56,7 @@ def picture_of(
 ) -> bytes:
     """A JPEG. Raises UnreadableError if there is none to show."""
     if sight.sha256 is None:
-        raise UnreadableError("this item has no such picture, or its media was erased")
+        raise UnreadableError("this item has no such picture, or erasure or retention has deleted it")
     view = View(shelf.path(Stored(sha256=sight.sha256)), sight.page, sight.second, side, boxed)
     [jpeg] = analyst.each(partial(decode_each, partial(as_jpeg, models)), [view])
     if isinstance(jpeg, Rejection):

@@ -5,7 +5,7 @@ WITH likeliest AS (
     WHERE item = %(item)s AND task = 'smoking' AND place = coalesce(%(place)s::integer, place)
     ORDER BY score DESC, place LIMIT 1
 )
-SELECT media[CASE kind WHEN 'post' THEN chosen + 1 ELSE 1 END] AS sha256,
+SELECT CASE WHEN record.has_files(item) THEN media[CASE kind WHEN 'post' THEN chosen + 1 ELSE 1 END] END AS sha256,
     CASE kind WHEN 'scan' THEN part ELSE 1 END AS page,
     CASE kind WHEN 'segment' THEN chosen END AS second,
     coalesce(flagged, false) AS flagged

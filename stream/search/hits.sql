@@ -1,6 +1,6 @@
 -- name: describe
 SELECT item, feed, kind, part, status, reason, source, title, aired_at,
-    coalesce(cardinality(media) > 0, false) AND status = 'scored' AS has_picture,
+    status = 'scored' AND record.has_files(item) AS has_picture,
     ARRAY(SELECT task FROM state.flags WHERE item = items.item AND stands ORDER BY task) AS flags,
     (
         SELECT concat(

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 from uuid import UUID
 
 import numpy as np
@@ -57,17 +58,23 @@ def nearest(
     search = _Search(transaction, as_text(vector), skip + count)
     sizes = {} if exact else index_sizes(transaction)
     if not sizes:
-        return describe(transaction, search.exactly(filters)[skip:])
+        return describe(transaction, [each.match for each in search.exactly(filters)[skip:]])
     passing = {each: count_items(transaction, each, FEW_ITEMS + 1) for each in filters.by_kind(KINDS)}
     many = {each: sizes[each.kind] for each in passing if each.kind in sizes and passing[each] > FEW_ITEMS}
     share = COMPARISONS / max(COMPARISONS, sum(size.embeddings for size in many.values()))
-    matches = []
+    found = []
     for each in passing:
         if size := many.get(each):
-            matches += search.through_index(each, max(8, math.ceil(share * size.lists)))
+            found += search.through_index(each, max(8, math.ceil(share * size.lists)))
         elif passing[each]:
-            matches += search.exactly(each)
-    return describe(transaction, _best(matches)[skip : skip + count])
+            found += search.exactly(each)
+    return describe(transaction, [each.match for each in _best(found)[skip : skip + count]])
+
+
+class _Found(NamedTuple):
+    minute: str | None
+    """None for a page or post."""
+    match: Match
 
 
 @dataclass(frozen=True)
@@ -76,33 +83,33 @@ class _Search:
     vector: str
     wanted: int
 
-    def exactly(self, filters: Filters) -> list[Match]:
+    def exactly(self, filters: Filters) -> list[_Found]:
         return self._ask("outwards" if filters == Filters() else "among", filters, most=None)
 
-    def through_index(self, filters: Filters, lists: int) -> list[Match]:
+    def through_index(self, filters: Filters, lists: int) -> list[_Found]:
         self.transaction.execute(SQL["use_index"], [str(lists)])
-        matches = self._ask("outwards", filters, most=REACH + self.wanted * 10)
+        found = self._ask("outwards", filters, most=REACH + self.wanted * 10)
         self.transaction.execute(SQL["plan_freely"])
-        if len(matches) < self.wanted:
+        if len(found) < self.wanted:
             # Few of the nearest pass the filters, so look at some that do.
-            matches += self._ask("among", filters, most=FEW_ITEMS)
-        return matches
+            found += self._ask("among", filters, most=FEW_ITEMS)
+        return found
 
-    def _ask(self, query: str, filters: Filters, most: int | None) -> list[Match]:
+    def _ask(self, query: str, filters: Filters, most: int | None) -> list[_Found]:
         """Ask for more until there are enough, because many frames may come from one minute."""
         asked = filters.parameters | {"vector": self.vector, "most": most}
         limit = self.wanted + self.wanted // 4
         while True:
             rows = self.transaction.execute(SQL[query], asked | {"limit": limit}).fetchall()
-            best = _best(Match(*row) for row in rows)
+            best = _best(_Found(minute, Match(*match)) for minute, *match in rows)
             if len(best) >= self.wanted or len(rows) < limit:
                 return best[: self.wanted]
             limit *= 8
 
 
-def _best(matches: Iterable[Match]) -> list[Match]:
+def _best(found: Iterable[_Found]) -> list[_Found]:
     """The best of each page, post and minute, in order."""
-    best: dict[tuple[UUID, float], Match] = {}
-    for match in sorted(matches, key=lambda match: -(match.similarity or 0)):
-        best.setdefault((match.item, (match.second or 0) // 60), match)
+    best: dict[UUID | str, _Found] = {}
+    for each in sorted(found, key=lambda each: -(each.match.similarity or 0)):
+        best.setdefault(each.minute or each.match.item, each)
     return list(best.values())

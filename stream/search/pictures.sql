@@ -16,7 +16,7 @@ SET LOCAL enable_seqscan = on;
 
 -- name: outwards
 -- Walk from the nearest outwards, and test the filters only on as many as it takes.
-SELECT item, start_s, picture, -distance
+SELECT record.minute_of(item, start_s), item, start_s, picture, -distance
 FROM (
     SELECT analysis, start_s, picture, vector::halfvec(512) <#> %(vector)s::halfvec(512) AS distance
     FROM record.embeddings
@@ -34,7 +34,7 @@ ORDER BY distance
 LIMIT %(limit)s;
 
 -- name: among
-SELECT item, start_s, picture, -(vector <#> %(vector)s::halfvec) AS similarity
+SELECT record.minute_of(item, start_s), item, start_s, picture, -(vector <#> %(vector)s::halfvec) AS similarity
 FROM (
     SELECT item FROM state.matching_items(%(feed)s, %(kind)s, %(flagged)s, %(since)s, %(before)s) LIMIT %(most)s
 ) AS passing

@@ -39,7 +39,13 @@ def phrases_of(words: str) -> list[list[str]]:
 
 def pattern_of(phrase: list[str]) -> str:
     """A regular expression for Python and Postgres alike. A line may break between a phrase's words."""
-    return re.sub(_APOSTROPHE, _APOSTROPHE, r"\s+".join(map(re.escape, phrase)))
+    words = ("|".join(dict.fromkeys(map(re.escape, _spellings(word)))) for word in phrase)
+    return re.sub(_APOSTROPHE, _APOSTROPHE, r"\s+".join(f"(?:{word})" for word in words))
+
+
+def _spellings(word: str) -> list[str]:
+    """A text keeps its accents as they came: composed with their letters, or after them."""
+    return [unicodedata.normalize("NFC", word), unicodedata.normalize("NFD", word)]
 
 
 def containing(connection: Connection, words: str, filters: Filters, count: int, skip: int = 0) -> list[Hit]:
@@ -68,7 +74,7 @@ def _conditions(phrases: list[list[str]]) -> dict[str, object]:
     others = [phrase for phrase in phrases if phrase != [word]]
     indexed = [phrase for phrase in others if _TRIGRAM.search(" ".join(phrase))][:3]
     return {
-        "word": word and "%" + re.sub(r"[\\%_]", r"\\\g<0>", word) + "%",
+        "word": word and ["%" + re.sub(r"[\\%_]", r"\\\g<0>", each) + "%" for each in _spellings(word)],
         "patterns": list(map(pattern_of, indexed)),
         "more_patterns": [pattern_of(phrase) for phrase in others if phrase not in indexed],
         "words": " ".join(_pieces(phrases)),

@@ -1,6 +1,6 @@
 -- name: facts
 SELECT item, feed, kind, status, reason, source, part, title, source_id, author, coalesce(meta, '{}') AS meta,
-    CASE WHEN scopes = '{}' THEN coalesce(media, '{}') ELSE '{}' END AS media, post, duration_s, aired_at, received_at,
+    CASE WHEN record.has_files(item) THEN media ELSE '{}' END AS media, post, duration_s, aired_at, received_at,
     coalesce((SELECT text FROM audit.texts WHERE item = items.item LIMIT 1), '') AS text,
     'all' = ANY (scopes) AS erased, 'media' = ANY (scopes) AS expired,
     ARRAY(SELECT task FROM state.flags WHERE item = items.item AND stands ORDER BY task) AS flags
@@ -77,7 +77,7 @@ WHERE abs(place - (SELECT place FROM pages WHERE item = %(item)s)) <= %(around)s
 ORDER BY place;
 
 -- name: neighbours
-SELECT item, part, source, status = 'scored' AS has_picture,
+SELECT item, part, source, status = 'scored' AND record.has_files(item) AS has_picture,
     ARRAY(SELECT task FROM state.flags WHERE item = items.item AND stands ORDER BY task) AS flags
 FROM audit.items
 WHERE item = ANY (%(items)s)

@@ -33,6 +33,18 @@ def shown(client, address):
     return answer.text
 
 
+def test_a_page_whose_file_has_expired_is_listed_without_a_picture(system, client):
+    issue = {"title": "Weekly", "at": "2026-03-01T00:00Z"}
+    kept, expired = holdings.page(system, **issue), holdings.page(system, **issue)
+    with system.database.connection() as transaction:
+        erase_items(transaction, [expired], by="retention", cause="retention", scope="media")
+    for address in ("/search", f"/items/{kept}"):
+        page = shown(client, address)
+        assert f'href="/items/{expired}"' in page
+        assert set(re.findall(r"/items/([^/]+)/picture", page)) == {str(kept)}
+    assert "retention has deleted it" in client.get(f"/items/{expired}/picture").text
+
+
 def test_every_page_opens_on_an_empty_archive(client):
     assert "Nothing has arrived yet" in shown(client, "/")
     for address in PAGES:

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from datetime import UTC, date, datetime
+from unicodedata import normalize
 
 import numpy as np
 import pytest
@@ -45,7 +46,11 @@ def test_text_is_found_as_people_type_it(archive, monkeypatch):
     holdings.post(archive, "l alcol")
     brand = holdings.post(archive, "(BP) sells L&M 🚬")
     subpoena = holdings.post(archive, "A subpoena for Hill&Moss, 150%")
+    apart = holdings.post(archive, normalize("NFD", "Né au café, thuốc lá, 담배를"))
     cases = {
+        "café": [apart],
+        'né "thuốc lá"': [apart],
+        "담배를": [apart],
         "bp": [brand],
         "l&m": [brand],
         "🚬": [brand],
@@ -92,8 +97,20 @@ def test_a_minute_of_video_is_one_hit_and_only_its_latest_attempt_counts(archive
     assert nearest(archive, sought) == [(item, 20), (page, None)]
 
 
+def test_a_minute_of_a_channel_is_one_hit_however_short_its_segments(archive):
+    sought, other = holdings.direction(0), holdings.direction(1)
+    near = 0.8 * sought + 0.6 * other
+    film(archive, [near], name="first")
+    best = film(archive, [sought], name="second", after_s=6)
+    next_minute = film(archive, [near], name="third", after_s=60)
+    assert nearest(archive, sought) == nearest(archive, sought, feed="tv") == [(best, 0), (next_minute, 0)]
+
+
 def test_the_index_is_built_when_due_and_finds_what_came_before_and_after(archive, site, monkeypatch):
-    films = [film(archive, map(holdings.direction, range(n, n + 50)), name=str(n)) for n in range(0, 600, 50)]
+    films = [
+        film(archive, map(holdings.direction, range(n, n + 50)), name=str(n), after_s=6 * n)
+        for n in range(0, 600, 50)
+    ]
     assert not index.update_index(archive.settings)
     monkeypatch.setattr(index, "FEWEST_EMBEDDINGS", 500)
     monkeypatch.setattr(pictures, "COMPARISONS", 60)
