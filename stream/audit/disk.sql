@@ -6,7 +6,7 @@ WHERE NOT EXISTS (SELECT FROM state.disk_samples WHERE disk = %(disk)s AND sampl
 ON CONFLICT DO NOTHING;
 
 -- name: bytes_per_day
--- The median of the slopes between every two hours of the last day or so, which one clean-up or one big file cannot sway.
+-- The median of the slopes between every two hours of the last two days, which one clean-up or one big file cannot sway.
 WITH points AS (
     SELECT DISTINCT ON (date_trunc('hour', sampled_at)) sampled_at, free_bytes FROM state.disk_samples
     WHERE disk = %(disk)s AND sampled_at > now() - interval '2 days'

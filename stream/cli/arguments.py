@@ -37,7 +37,3 @@ def one_transaction() -> Iterator["Connection"]:
 
     with open_database(load_settings()) as database, database.connection() as transaction:
         yield transaction
-
-
-def count_of(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

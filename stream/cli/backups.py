@@ -5,8 +5,9 @@ from typing import Annotated
 
 from typer import Argument
 
-from stream.cli.arguments import count_of, writable
+from stream.cli.arguments import writable
 from stream.cli.verifying import verify_record
+from stream.wording import count_of
 
 
 def backup(file: Annotated[Path, Argument(help="The zip to write.")]) -> None:

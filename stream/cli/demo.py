@@ -26,7 +26,6 @@ def demo() -> None:
     print("The demo's feed is synthetic. A first run downloads programs and models, which takes minutes.")
     with open_system(settings):
         folder = settings.home / "synthetic-demo"
-        folder.mkdir(parents=True, exist_ok=True)
         write_feed(folder)
         print(f"\nStreaming {folder} through Kafka into Postgres:\n")
         reading = Reading(Origin(feed=folder.name))

@@ -7,7 +7,7 @@ from uuid import UUID
 from typer import Argument, Exit, Option
 
 from schemas.errors import UsageError
-from stream.cli.arguments import count_of
+from stream.wording import count_of
 
 SOME_HELD = 1
 

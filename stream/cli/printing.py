@@ -19,7 +19,7 @@ from rich.text import Text
 
 from schemas.detections import Detection, Gap
 from schemas.results import Result
-from stream.cli.arguments import count_of
+from stream.wording import count_of
 
 NOUNS = {"scan": "page", "post": "post", "segment": "video", "webcam": "recording"}
 RANKED = 10

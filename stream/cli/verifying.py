@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from schemas.errors import UsageError
-from stream.cli.arguments import Subject, count_of, item_or_incident, writable
+from stream.cli.arguments import Subject, item_or_incident, writable
+from stream.wording import count_of
 
 if TYPE_CHECKING:
     from stream.audit.checkpoints import Checkpoint

@@ -15,6 +15,7 @@ from stream.console import wording
 from stream.console.headers import POLICY
 from stream.console.item.dossier import quoted
 from stream.console.item.stretches import marked
+from stream.wording import count_of
 
 STATIC = {path.name: path.read_bytes() for path in sorted(Path(__file__).with_name("static").iterdir())}
 
@@ -33,8 +34,9 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters |= {
     name: getattr(wording, name)
-    for name in ("age", "clock", "counted", "day", "day_and_time", "number", "sentence", "task_words")
+    for name in ("age", "clock", "day", "day_and_time", "number", "sentence", "task_words")
 }
+_TEMPLATES.filters["count_of"] = count_of
 _TEMPLATES.globals |= {
     "link": wording.link,
     "marked": marked,
