@@ -39,7 +39,7 @@ def phrases_of(words: str) -> list[list[str]]:
 
 def pattern_of(phrase: list[str]) -> str:
     """A regular expression for Python and Postgres alike. A line may break between a phrase's words."""
-    words = ("|".join(dict.fromkeys(map(re.escape, _spellings(word)))) for word in phrase)
+    words = ("|".join(dict.fromkeys(map(re.escape, (word, *_spellings(word))))) for word in phrase)
     return re.sub(_APOSTROPHE, _APOSTROPHE, r"\s+".join(f"(?:{word})" for word in words))
 
 
