@@ -41,12 +41,28 @@ def read_page(source: Source, number: int, side: int) -> tuple[Image, str]:
         bitmap = page.render(scale=scale_to(side, *page.get_size()), rev_byteorder=True)
         image = bitmap.to_pil().convert("RGB")
         bitmap.close()
-        layer = page.get_textpage()
-        if layer.count_chars() > MAX_TEXT_CHARACTERS:
-            raise UnreadableError(f"more than {MAX_TEXT_CHARACTERS:,} characters on one page; split the page")
         # PDFium marks the hyphen of a word that was broken at the end of a line.
-        text = layer.get_text_range().replace("\ufffe", "").replace("\r\n", "\n")
+        text = re.sub("[\x02\ufffe]", "", _shown_text(page)).replace("\r\n", "\n")
         return image, storable(text.strip())
+
+
+def _shown_text(page: pypdfium2.PdfPage) -> str:
+    """Without what is cropped away, such as the other half of a spread."""
+    layer = page.get_textpage()
+    if layer.count_chars() > MAX_TEXT_CHARACTERS:
+        raise UnreadableError(f"more than {MAX_TEXT_CHARACTERS:,} characters on one page; split the page")
+    left, bottom, right, top = page.get_bbox()
+
+    def is_shown(box: tuple[float, float, float, float]) -> bool:
+        return bool(box[0] <= right and left <= box[2] and box[1] <= top and bottom <= box[3])
+
+    if all(is_shown(layer.get_rect(number)) for number in range(layer.count_rects())):
+        return str(layer.get_text_range())
+    # Not `get_text_bounded`, which runs the lines of sideways print into each other.
+    characters = (chr(pypdfium2.raw.FPDFText_GetUnicode(layer, at)) for at in range(layer.count_chars()))
+    return "".join(
+        each for at, each in enumerate(characters) if each.isspace() or is_shown(layer.get_charbox(at))
+    )
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 
 import numpy as np
@@ -62,7 +62,7 @@ def read_page(source: Source, number: int, side: int) -> Image.Image:
             raise UnreadableError(f"there is no page {number}")
         check_pixels(*page.size)
         page.draft(None, reduced(side, *page.size))
-        ImageOps.exif_transpose(page, in_place=True)
+        _turn_upright(page)
         size = reduced(side, *_true_shape(page))
         small = _continuous_tone(page).resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
         return _on_white(small, page.info.get("icc_profile"))
@@ -92,6 +92,17 @@ def _pages(image: Image.Image) -> Iterator[Image.Image]:
     for frame in ImageSequence.Iterator(image):
         if not image.tag_v2.get(_NEW_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK:
             yield frame
+
+
+def _turn_upright(page: Image.Image) -> None:
+    """Cameras and editors write faulty EXIF, and that costs no picture."""
+    page.load()
+    with suppress(SyntaxError):
+        page.getexif()
+    # Pillow remembers what it has read. Left with the originals, it would write them anew, and fail.
+    for name in ("exif", "Raw profile type exif"):
+        page.info.pop(name, None)
+    ImageOps.exif_transpose(page, in_place=True)
 
 
 def _true_shape(page: Image.Image) -> tuple[float, float]:

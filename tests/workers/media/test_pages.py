@@ -1,4 +1,7 @@
+import struct
+
 import numpy as np
+import pypdfium2
 import pytest
 from PIL import Image, ImageOps, TiffImagePlugin
 
@@ -39,6 +42,17 @@ def test_exif_orientation_is_undone_once(tmp_path, name, orientation, stored):
     image = read_page(tmp_path / name, side=60).image
     assert image.size == (80, 60)
     assert difference(image, picture()) < 4
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.webp"])
+def test_faulty_exif_costs_no_picture(tmp_path, name):
+    resolution_as_text = struct.pack("<HHI4s", 0x011A, 2, 3, b"72")
+    turned = struct.pack("<HHII", ORIENTATION, 3, 1, 6)
+    exif = b"Exif\0\0II*\0\x08\0\0\0\x02\0" + turned + resolution_as_text + bytes(4)
+    picture().transpose(Image.Transpose.ROTATE_90).save(tmp_path / name, exif=exif)
+    assert difference(read_page(tmp_path / name).image, picture()) < 4
+    picture().save(tmp_path / name, exif=b"Exif\0\0nothing of the kind")
+    assert difference(read_page(tmp_path / name).image, picture()) < 4
 
 
 @pytest.mark.parametrize(
@@ -104,6 +118,21 @@ def test_a_long_pdf_gives_each_page_its_text(tmp_path):
     path = write_text_pdf(tmp_path / "a.pdf", [f"This is page {n}" for n in range(1, 601)])
     assert count_pages(path) == 600
     assert read_page(path, 599).text == "This is page 599"
+
+
+@pytest.mark.parametrize("sideways", [False, True])
+def test_text_that_is_cropped_away_is_not_on_the_page(tmp_path, sideways):
+    lines = "A ciga-\nrette for you\nand me" + "\n" * 15 + "The other half"
+    with pypdfium2.PdfDocument(write_text_pdf(tmp_path / "a.pdf", [lines], size=(800, 800))) as spread:
+        page = spread[0]
+        if sideways:
+            for line in page.get_objects():
+                line.transform(pypdfium2.PdfMatrix(0, 1, -1, 0, 800, 0))
+            page.gen_content()
+            page.set_rotation(90)
+        page.set_cropbox(*((0, 0, 400, 800) if sideways else (0, 400, 800, 800)))
+        spread.save(tmp_path / "half.pdf")
+    assert read_page(tmp_path / "half.pdf").text == "A cigarette for you\nand me"
 
 
 def test_a_word_broken_over_two_lines_is_whole(tmp_path):
