@@ -13,6 +13,7 @@ from schemas.errors import UsageError
 from schemas.limits import MAX_TEXT_CHARACTERS
 from schemas.values import Frozen, explain, storable
 from workers.media.litter import is_hidden
+from workers.media.tables import NO_DELIMITER
 
 TABLES = ("manifest.csv", "data.csv")
 
@@ -81,10 +82,9 @@ def half_of(name: str) -> str:
 
 
 def _read_table(table: Path) -> Iterator[Example]:
-    csv.field_size_limit(MAX_TEXT_CHARACTERS)
     name = table.parent.name if table.name in TABLES else table.stem
     with table.open(encoding="utf-8-sig", newline="") as lines:
-        delimiter = max(",;\t", key=lines.readline().count)
+        delimiter = max(NO_DELIMITER + ",;\t", key=lines.readline().count)
         lines.seek(0)
         rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
@@ -122,6 +122,8 @@ def _read_row(row: dict[str, str], folder: Path) -> Example:
     path = folder / row["path"].replace("\\", "/") if row.get("path") else None
     if path and not path.is_file():
         raise ValueError(f"there is no file {path}; paths start at the table's folder")
+    if len(row.get("text", "")) > MAX_TEXT_CHARACTERS:
+        raise ValueError(f"the text is longer than {MAX_TEXT_CHARACTERS:,} characters; split it")
     marks = _Marks.model_validate({name: row.get(name) or None for name in _Marks.model_fields})
     marked = marks.seconds if marks.terms is None else marks.terms
     return Example(

@@ -36,7 +36,9 @@ _USUAL_TIME = (
 _USUAL_AUTHOR = ("author", "username", "user", "screenname", "authorid", "user.screenname", "account.acct")
 _USUAL_ID = ("id", "postid", "tweetid", "sourceid")
 _LONGEST_NAME = 2_000
+_EXACT_IN_A_SPREADSHEET = 10**15
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
+_WORKBOOK_SUFFIXES = (".xls", ".xlsx", ".ods")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 
@@ -58,9 +60,10 @@ class Columns(Frozen):
     def _is_known(cls, encoding: str) -> str:
         try:
             "a".encode(encoding)  # Some of Python's codecs are not for text.
-            return codecs.lookup(encoding).name
+            name = codecs.lookup(encoding).name
         except LookupError as error:
             raise ValueError("unknown encoding; use a name such as utf-16 or cp1250") from error
+        return "utf-8-sig" if name == "utf-8" else name
 
 
 @dataclass(frozen=True)
@@ -119,6 +122,8 @@ def _read_text(path: Path, file: TextIO, text_column: str) -> Records:
             return records
         if suffix in _TABLE_SUFFIXES:
             _no_column(text_column)
+        if suffix in _WORKBOOK_SUFFIXES:  # Many sites export HTML under such a name.
+            raise UnreadableError("a workbook only by name; open it in a spreadsheet, and save it as xlsx")
     file.seek(0)
     text = file.read(MAX_TEXT_CHARACTERS + 1)
     return iter([{key: text if len(text) > MAX_TEXT_CHARACTERS else text.rstrip()}])
@@ -175,7 +180,7 @@ def _cell(record: Record, name: str | None, usual: tuple[str, ...] = ()) -> obje
 
 
 def _as_text(value: object) -> str:
-    """Spreadsheets hold every number as a float, ids among them."""
-    if isinstance(value, float) and value.is_integer():
+    """Spreadsheets hold every number as a float, ids among them. One that was rounded must look it."""
+    if isinstance(value, float) and value.is_integer() and abs(value) < _EXACT_IN_A_SPREADSHEET:
         value = int(value)
     return "" if value is None else storable(str(value))

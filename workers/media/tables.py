@@ -18,7 +18,9 @@ Record = Mapping[str, object]
 """A row's values, each under the `column_key` of its column."""
 Records = Iterator[Record | UnreadableError]
 
-_DELIMITERS = ",;\t|"
+NO_DELIMITER = "\x1f"
+"""For a table of one column. A spreadsheet that would separate by semicolons leaves its commas unquoted."""
+_DELIMITERS = NO_DELIMITER + ",;\t|"
 _HEADER_REACH = 20
 """Titles and notes may fill this many rows above the header."""
 _MAX_WHOLE_BYTES = 256 * 2**20
@@ -68,7 +70,7 @@ def read_delimited(file: TextIO, text_column: str) -> Records | None:
     top = list(islice(iter(lambda: file.readline(2**16), ""), _HEADER_REACH))
     headers = {
         delimiter: (len(header), -number)
-        for delimiter in reversed(_DELIMITERS)
+        for delimiter in _DELIMITERS
         for number, line in enumerate(top)
         if _is_header(
             header := next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)), text_column

@@ -10,8 +10,9 @@ from schemas.errors import UnreadableError
 _UNIX = re.compile(r"(?P<seconds>\d{9,10}(\.\d+)?)|(?P<milliseconds>\d{12,13})(\.0)?")
 _MAIL = re.compile(r"[A-Z][a-z]{2},? .* \d\d:\d\d(:\d\d)? ([+-]\d{4}|GMT|UTC?)( \d{4})?")
 _MONTH = re.compile(r"(\d{4})-(\d\d)")
-_NUMERIC = re.compile(
-    r"(?P<date>\d{4}[-./] ?\d\d?[-./] ?\d\d?|\d\d?[-./] ?\d\d?[-./] ?\d{4})\.?"
+_DATED = re.compile(
+    r"(?P<date>\d{4}[-./] ?\d\d?[-./] ?\d\d?|\d\d?[-./] ?\d\d?[-./] ?\d{4}"
+    r"|(\d\d?[ -][a-z]+[ -]|[a-z]+ \d\d?, )\d{4})\.?"
     r"([T,\s]+(?P<hour>\d\d?)(?P<rest>(:\d\d){1,2}([.,]\d+)?)\s*(?P<half>[AP]M)?"
     r"\s*(?P<zone>Z|UTC|GMT|[+-]\d\d(:?\d\d)?)?)?",
     re.IGNORECASE,
@@ -46,15 +47,19 @@ def _parse(value: object, form: str | None) -> datetime | date:
     if mail := _MAIL.fullmatch(text):
         moment = parsedate_to_datetime(text)
         return moment.replace(tzinfo=UTC) if mail[2] == "-0000" else moment
-    if numeric := _NUMERIC.fullmatch(text):
-        day = _date(numeric["date"])
-        return datetime.combine(day, _clock(numeric)) if numeric["hour"] else day
+    if dated := _DATED.fullmatch(text):
+        day = _date(dated["date"])
+        return datetime.combine(day, _clock(dated)) if dated["hour"] else day
     if month := _MONTH.fullmatch(text):
         return date(int(month[1]), int(month[2]), 1)
     return date.fromisoformat(text) if text.isdecimal() else datetime.fromisoformat(text)
 
 
 def _date(text: str) -> date:
+    if month := re.search("[A-Za-z]+", text):
+        day, year = re.findall(r"\d+", text)
+        form = "%Y %b %d" if len(month[0]) == 3 else "%Y %B %d"
+        return datetime.strptime(f"{year} {month[0]} {day}", form).date()  # noqa: DTZ007 - only its date
     first, second, third = map(int, re.findall(r"\d+", text))
     if first > 31:
         return date(first, second, third)

@@ -3,7 +3,7 @@
 import io
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from schemas.errors import UnreadableError, UsageError
 from schemas.values import explain
@@ -20,6 +20,11 @@ class Row(BaseModel):
     viewer: str = Field(min_length=1)
     advert: str = Field(min_length=1)
     rating: Stars
+
+    @field_validator("path")
+    @classmethod
+    def _on_any_system(cls, path: str) -> str:
+        return path.replace("\\", "/")
 
 
 def read_manifest(folder: Path) -> list[Row]:

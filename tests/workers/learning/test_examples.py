@@ -54,6 +54,10 @@ def test_a_faulty_table_is_refused_with_its_cause(tmp_path, text, message):
         select_examples([table(tmp_path, text)])
 
 
+def test_a_table_of_one_column_needs_no_quotes(tmp_path):
+    assert [each.text for each in read_examples(table(tmp_path, "text\nEins, zwei\n"))] == ["Eins, zwei"]
+
+
 def test_another_encoding_is_named(tmp_path):
     with pytest.raises(UsageError, match="not UTF-8"):
         read_examples(table(tmp_path, CLEAN, encoding="cp1250"))

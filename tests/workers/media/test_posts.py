@@ -109,6 +109,21 @@ def test_json_lines_survive_a_broken_first_line(read):
     assert rest == [Row(2, "b"), Row(3, "c")]
 
 
+@pytest.mark.parametrize("top", ["text", "sep=;\nText", '"text"'])
+def test_a_table_of_one_column_needs_no_quotes(read, top):
+    rows = read(f'{top}\nEins, zwei\n"drei; vier"\n', "a.csv")
+    assert [row.text for row in rows] == ["Eins, zwei", "drei; vier"]
+
+
+def test_an_id_that_a_spreadsheet_has_rounded_gets_no_invented_digits(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["id", "text"], [123456789012345, "a"], [1.23456789012345e18, "b"]]:
+        book.active.append(row)
+    book.save(tmp_path / "book")
+    ids = [row.source_id for row in read_posts(tmp_path / "book")]
+    assert ids == ["123456789012345", "1.23456789012345e+18"]
+
+
 def test_columns_can_be_named(read):
     content = json.dumps([{"Body": "hi", "by": {"name": "anna"}, "when": "14.03.24 11:00", "ref": "x"}])
     columns = {"text": "body", "author": "by.name", "time": "when", "id": "ref"}
@@ -162,6 +177,7 @@ def test_another_encoding_is_refused_until_it_is_named(read):
         read(CSV.encode("cp1250"))
     assert read(CSV.encode("cp1250"), encoding="cp1250") == EXPECTED
     assert read(CSV.encode("utf-16"), encoding="utf-16") == EXPECTED
+    assert read(json.dumps(OBJECTS).encode("utf-8-sig"), encoding="UTF8") == EXPECTED
 
 
 @pytest.mark.parametrize(
@@ -169,6 +185,7 @@ def test_another_encoding_is_refused_until_it_is_named(read):
     [
         ("id,body\n1,a\n", "a.csv", "no column is named 'text'"),
         ("id,text\n", "a.csv", "no rows"),
+        ("<table><tr><th>text</th></tr><tr><td>a</td></tr></table>", "a.xls", "save it as xlsx"),
         ("text,Text\na,b\n", "a.csv", "two columns"),
         ('[{"text": "a"},\n{"te', "a.json", "not valid JSON.* line 2"),
     ],

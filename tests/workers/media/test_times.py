@@ -67,3 +67,13 @@ def test_a_format_settles_day_and_month():
 def test_an_unclear_time_is_never_guessed(value, zone, cause):
     with pytest.raises(UnreadableError, match=cause):
         read_time(value, zone, None)
+
+
+@pytest.mark.parametrize("text", ["4 Mar 2024 22:00:00", "04-MAR-2024 22:00", "March 4, 2024, 10:00 PM"])
+def test_a_month_may_be_named(text):
+    assert read_time(text, ZoneInfo("UTC"), None) == datetime(2024, 3, 4, 22, tzinfo=UTC)
+
+
+def test_a_foreign_month_is_not_taken_for_the_english_one_that_starts_alike():
+    with pytest.raises(UnreadableError, match="cannot be read"):
+        read_time("4 marraskuuta 2024", None, None)

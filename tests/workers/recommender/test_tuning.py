@@ -41,11 +41,11 @@ def test_whole_network_is_tuned_on_simulated_recordings_and_judged_on_other_view
         ("path,viewer,advert,stars\na.mp4,v,a,3", "with the columns"),
         ("path,viewer,advert,rating\na.mp4,v,a,3\nb.mp4,v,a,4", "row 2: .* already"),
         ("path;viewer;advert;rating\n\ngone.mp4;v;a;3", "row 1: there is no file .*gone.mp4"),
-        ("path,viewer,advert,rating\na.mp4,v,a,3", "a.mp4: the file is empty"),
+        ("path,viewer,advert,rating\n.\\a.mp4,v,a,3", "a.mp4: the file is empty"),
     ],
 )
 def test_fault_in_the_table_of_ratings_is_named(tmp_path, table, fault):
-    (tmp_path / "ratings.csv").write_text(table)
+    (tmp_path / "ratings.csv").write_text(table, "utf-8")
     (tmp_path / "a.mp4").touch()
     with pytest.raises(UsageError, match=fault):
         fine_tune(tmp_path, ModelSettings(), epochs=1)
