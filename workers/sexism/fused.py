@@ -1,7 +1,10 @@
 """The default method: heads on the pictures, a transformer on the text, and one score from both."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import islice
+
+from pydantic import JsonValue
 
 from schemas.detections import Detection, ModelCard
 from schemas.models import ModelSettings
@@ -12,6 +15,26 @@ from workers.sexism.fusion import Fusion
 from workers.sexism.pictures import PictureVerdict, Viewer
 from workers.sexism.text import TextVerdict, read_sexism, topic_of, worst_sentences
 from workers.text import TextReader
+
+
+@dataclass(frozen=True)
+class _Parts:
+    """The worst picture and the worst text of one advert or post."""
+
+    seen: PictureVerdict | None
+    read: TextVerdict | None
+
+    @property
+    def visual(self) -> float | None:
+        return self.seen.score if self.seen else None
+
+    @property
+    def text(self) -> float | None:
+        return self.read.score if self.read else None
+
+    def detail(self, flagged: bool) -> dict[str, JsonValue]:
+        cause = self.read if (self.text or 0) >= (self.visual or 0) else self.seen
+        return {"visual": self.visual, "text": self.text, "form": cause.form if flagged and cause else None}
 
 
 class Fused:
@@ -37,29 +60,26 @@ class Fused:
         seen = iter(self._viewer.view([picture for content in subjects for picture in content.pictures]))
         texts = [[*content.written, *content.headlines] for content in subjects]
         read = iter(read_sexism(self._reader, [passage for own in texts for passage in own]))
-        found = [
-            self._detection(
-                content,
+        parts = [
+            _Parts(
                 max(islice(seen, len(content.pictures)), key=lambda picture: picture.score, default=None),
                 max(islice(read, len(own)), key=lambda text: text.score, default=None),
             )
             for content, own in zip(subjects, texts, strict=True)
         ]
-        quotes = worst_sentences(self._reader, [str(each.detail["quote"] or "") for each in found])
+        found = list(map(self._judged, subjects, parts))
+        quotes = worst_sentences(self._reader, list(map(self._stretch_to_quote, found, parts)))
         return [
-            [each.model_copy(update={"detail": each.detail | {"quote": quote or None}})]
-            for each, quote in zip(found, quotes, strict=True)
+            [described(each, own.detail(each.flagged) | {"quote": quote or None})]
+            for each, own, quote in zip(found, parts, quotes, strict=True)
         ]
 
-    def _detection(
-        self, content: Content, seen: PictureVerdict | None, read: TextVerdict | None
-    ) -> Detection:
-        visual, text = seen.score if seen else None, read.score if read else None
+    def _judged(self, content: Content, parts: _Parts) -> Detection:
         topic = topic_of(self._reader, content.written)
-        found = self._judge.detection(self._fusion.score(visual, text), content.pictures, topic)
-        form = quote = None
-        if found.flagged and read and read.score >= min(visual or 0, self.card.threshold):
-            quote = read.quote
-        if found.flagged and (cause := read if (text or 0) >= (visual or 0) else seen):
-            form = cause.form
-        return described(found, {"visual": visual, "text": text, "form": form, "quote": quote})
+        return self._judge.detection(self._fusion.score(parts.visual, parts.text), content.pictures, topic)
+
+    def _stretch_to_quote(self, found: Detection, parts: _Parts) -> str:
+        """Empty unless the text drove a flag, or would have alone."""
+        if found.flagged and parts.read and parts.read.score >= min(parts.visual or 0, self.card.threshold):
+            return parts.read.quote
+        return ""

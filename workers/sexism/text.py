@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import exp, log
+from math import log
 
 from schemas.values import storable
+from workers.learning.odds import probability
 from workers.picture import Vectors
 from workers.text import Passage, TextReader
 from workers.text.cleaning import sentences
@@ -50,7 +51,7 @@ def _verdict(passage: Passage, reading: Reading) -> TextVerdict:
     # Each further stretch is one more chance of a false alarm, so a long text needs stronger evidence.
     log_odds = worst.log_odds - _LENGTH_DISCOUNT * log(len(reading.stretches))
     quote = storable(passage.text[slice(*worst.span)].strip()[:_QUOTE_CHARACTERS])
-    return TextVerdict(1 / (1 + exp(-log_odds)), worst.form, quote)
+    return TextVerdict(probability(log_odds), worst.form, quote)
 
 
 def _worst(reading: Reading) -> Stretch | None:

@@ -1,5 +1,6 @@
 """Where a page's lines of print are, and which way up they lie."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from PIL import ImageOps
 from PIL.Image import Image, Resampling, fromarray
 
 from schemas.models import ModelSettings
+from workers.encoders.openvino import infer_each
 from workers.media.ocr.networks import Pixels, load_network
 
 if TYPE_CHECKING:
@@ -36,7 +38,7 @@ class LineFinder:
         scale = min(1, (_FINDING_PIXELS / image.width / image.height) ** 0.5)
         width, height = (max(1, round(side * scale / _FINDING_STEP)) * _FINDING_STEP for side in image.size)
         small = np.asarray(image.resize((width, height), Resampling.BILINEAR))
-        ink = self._finder.create_infer_request().infer(small[None])[0]
+        [(ink,)] = infer_each(self._finder, [small[None]])
         boxes, _ = DBPostProcess(box_thresh=0.5, unclip_ratio=1.6, use_dilation=True)(ink, (height, width))
         return np.asarray(boxes.reshape(-1, 4, 2) * (image.width / width, image.height / height), np.float32)
 
@@ -44,11 +46,12 @@ class LineFinder:
         """The longest lines vote, both ways up: asked line by line, the classifier overturns good ones."""
         longest = cut(image, boxes[np.argsort(-np.ptp(boxes[..., 0], axis=1))[:_VOTING_LINES]])
         middles = [ImageOps.fit(fromarray(line), _VOTING_SIZE) for line in longest]
-        votes = sum(self._upside_down(line) - self._upside_down(line.rotate(180)) for line in middles)
+        votes = self._upside_down(middles) - self._upside_down([line.rotate(180) for line in middles])
         return votes > _CLEAR_VOTE * len(longest)
 
-    def _upside_down(self, line: Image) -> float:
-        return float(self._turner.create_infer_request().infer(np.asarray(line)[None])[0][0, 1])
+    def _upside_down(self, lines: Sequence[Image]) -> float:
+        answers = infer_each(self._turner, [np.asarray(line)[None] for line in lines])
+        return sum(float(chances[0, 1]) for (chances,) in answers)
 
     @cached_property
     def _finder(self) -> "CompiledModel":

@@ -65,6 +65,7 @@ class LineReader:
 
     @cached_property
     def _characters(self) -> list[str]:
+        """Only the original file lists them: a compiled network keeps no metadata."""
         listed = read_network(_READER).get_rt_info(["framework", "character"]).astype(str)
         return ["", *listed.splitlines(), " "]
 
