@@ -44,7 +44,9 @@ def evaluate(
     if task == "rating":
         from stream.cli.rating import evaluate_rating
 
-        evaluate_rating(data or (), as_json)
+        if data or negatives or where or by or method or model:
+            raise UsageError("ratings are measured on the panel's own viewings; give no files or options")
+        evaluate_rating(as_json)
         return
 
     from rich.progress import track
@@ -74,6 +76,10 @@ def evaluate(
             found = None
         for group, members in groups.items():
             report[group][name] = measure([(examples[i], found[i]) for i in members]) if found else None
+    _print_report(task, report, as_json)
+
+
+def _print_report(task: str, report: "Report", as_json: bool) -> None:
     if as_json:
         print(json.dumps({"task": task, "groups": report}, default=lambda measured: measured.model_dump()))
     else:
@@ -92,6 +98,10 @@ def _models_to_measure(task: str, name: str | None, settings: "Settings") -> "Mo
     if not re.fullmatch(rf"{task}(-v\d+)?", name):
         if not Path(name).is_dir():
             raise UsageError(f"--model {name}: is no folder, nor a version such as {task}-v1")
+        # With none of its own, the shipped model would be measured under the folder's name.
+        prefixes = (task, "text") if task in ("sexism", "tobacco_term") else (task,)
+        if not any(path.name.startswith(prefixes) for path in Path(name).glob("*.safetensors")):
+            raise UsageError(f"--model {name}: holds no {task} model; name a folder from `train --into`")
         return settings.models.model_copy(update={"trained": Path(name).absolute()})
     with open_database(settings) as database, database.connection() as connection:
         return models_with(connection, settings, task, find_version(connection, name).files)

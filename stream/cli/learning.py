@@ -64,6 +64,8 @@ def train(
     if task == "rating":
         from stream.cli.rating import train_rating
 
+        if negatives or where or feed or method != "default":
+            raise UsageError("`train rating` takes no --negatives, --where, --feed or --method")
         train_rating(data or (), options or (), into, as_json)
         return
 

@@ -18,9 +18,7 @@ from workers.recommender.training import Candidate, train_head
 EPOCHS = 3
 
 
-def evaluate_rating(data: Sequence[Path], as_json: bool) -> None:
-    if data:
-        raise UsageError("ratings are measured on the panel's own viewings; leave the files out")
+def evaluate_rating(as_json: bool) -> None:
     settings = load_settings()
     evaluation = evaluate(_stored(settings, RatingModel.in_use(settings.models)), settings.panel.top)
     if as_json:
