@@ -10,7 +10,7 @@ from stream.store.queries import queries_beside
 SQL = queries_beside(__file__)
 
 
-def withdraw(archive: Archive, viewer: str, by: str = "the operator") -> Erased:
+def withdraw(archive: Archive, viewer: str, by: str = "the operator", reason: str | None = None) -> Erased:
     """End their link and viewings, and erase their features, series and ratings.
 
     An item under a legal hold stays. Call this again once the hold is released.
@@ -20,4 +20,5 @@ def withdraw(archive: Archive, viewer: str, by: str = "the operator") -> Erased:
             raise UsageError(f"no viewer is called {viewer}; audit.viewers lists them")
         viewings = [viewing for (viewing,) in transaction.execute(SQL["erase_viewings"], [viewer])]
         transaction.execute(SQL["recall_switches"], [viewings])
-        return erase_items(transaction, samples.of_viewer(transaction, viewer), by=by, cause="withdrawal")
+        items = samples.of_viewer(transaction, viewer)
+        return erase_items(transaction, items, by=by, cause="withdrawal", reason=reason)
