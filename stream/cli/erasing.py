@@ -44,7 +44,7 @@ def erase(
         raise UsageError("no post has that author, or all are erased; audit.items lists the authors")
 
     with open_archive(load_settings()) as archive:
-        erased = withdraw(archive, viewer, by=getpass.getuser()) if viewer else patiently(commit)
+        erased = withdraw(archive, viewer, getpass.getuser(), reason) if viewer else patiently(commit)
         shared = sweep_media(archive, wait=True)
     print(f"Erased {count_of(len(erased.items), 'item')}.")
     if shared:

@@ -19,9 +19,11 @@ from stream.audit.sweeping import sweep_media, turn_away
 from stream.ingest.files import Reading, read_file
 from stream.ingest.sending import enqueue
 from stream.kafka.topics import lag
+from stream.panel import viewings
 from stream.store.recording import record
 from stream.workbench import Arrival, Workbench
 from tests.audit_trail import faults, post, review, tables_holding
+from tests.panels import add_adverts, take_seat
 from tests.records import commit, seconds, segment
 from tests.samples import write_picture
 from tests.sites import eventually
@@ -215,6 +217,15 @@ def test_the_command_erases_an_author_except_what_is_held(site, archive):
     assert site.sql("SELECT text FROM audit.texts ORDER BY 1") == [("I smoke w2",), ("I smoke w3",)]
     assert "no item" in site.call("erase", posts[2][0].id, uuid4(), status=2).stderr
     assert site.sql("SELECT item, reason FROM audit.erasures") == [(posts[0][0].id, "request 7")]
+
+
+def test_the_reason_for_erasing_a_viewer_is_kept(site, archive):
+    add_adverts(archive, site.folder, "soap")
+    seat = take_seat(archive)
+    with archive.database.connection() as transaction:
+        viewings.receive(transaction, archive, seat.viewer, seat.message(rating=3))
+    site.call("erase", "--viewer", seat.viewer, "--reason", "request 8")
+    assert site.sql("SELECT cause, reason FROM audit.erasures") == [("withdrawal", "request 8")]
 
 
 @pytest.mark.models
