@@ -33,6 +33,6 @@ def test_the_forecast_follows_the_steady_rate_and_ignores_one_clean_up(site, arc
 
 def test_intake_stops_before_the_disk_is_full(site):
     site.environment["MEDIAWATCH_AUDIT__RESERVE_GB"] = "1e9"
-    (site.folder / "post.txt").write_text("Hello")
+    (site.folder / "post.txt").write_text("Hello", "utf-8")
     assert "intake has stopped" in site.call("send", "post.txt", status=3).stderr
     assert site.value("SELECT count(*) FROM audit.items") == 0

@@ -45,7 +45,7 @@ def files_after(archive, **retention):
     apply_retention(replace(archive, settings=archive.settings.model_copy(update={"feeds": feeds})))
     seal(archive)
     assert faults(archive) == []
-    return {path.read_text() for path in (archive.settings.home / "media").glob("*/*")}
+    return {path.read_text("utf-8") for path in (archive.settings.home / "media").glob("*/*")}
 
 
 def test_retention_deletes_nothing_by_default_or_before_its_time(archive, videos):

@@ -30,5 +30,5 @@ def test_programs_of_a_copied_cache_work_with_no_network(tmp_path):
         offline = {"MEDIAWATCH_CACHE": str(tmp_path / "copy"), "https_proxy": proxy, "HTTPS_PROXY": proxy}
         install = [sys.executable, "-c", "from deploy.programs import install_postgres; install_postgres()"]
         subprocess.run(install, env=offline, check=True)
-    assert (copy / "installed").read_text() == str(copy)
+    assert (copy / "installed").read_text("utf-8") == str(copy)
     assert b"(PostgreSQL)" in subprocess.check_output([copy / "bin/psql", "--version"])
