@@ -67,12 +67,17 @@ class Folder:
         """The files that are new or changed, and the marks of those that have gone."""
         new, present = {}, set()
         for name in self._names(faults):
-            with suppress(FileNotFoundError):
+            try:
                 file = self._sight(name)
-                present.add(file.mark)
-                known = marks.get(file.mark)
-                if known != file.version and known != self._as_read(name, file):
-                    new[name] = file
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                faults.append(_named(self._root / name, error))
+                continue
+            present.add(file.mark)
+            known = marks.get(file.mark)
+            if known != file.version and known != self._as_read(name, file):
+                new[name] = file
         # A share that is not mounted looks empty, and its files should not all be read again.
         return new, marks.keys() - present if present else set()
 

@@ -15,9 +15,9 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from cryptography.hazmat.primitives.padding import PKCS7
 
 from stream.ingest.feeds.airing import MOST_AHEAD_S, SILENT_AFTER_S, air, aired_until, settle
-from stream.ingest.feeds.playlists import Entry, Playlist, Resource, read_playlist
+from stream.ingest.feeds.playlists import Entry, Playlist, Resource, Variant, read_playlist
 from stream.ingest.feeds.source import Feed, FeedError, Haul, Marks
-from stream.ingest.feeds.web import RefusedError, Strikes, Web
+from stream.ingest.feeds.web import RefusedError, StatusError, Strikes, Web
 
 MAX_PLAYLIST_BYTES = 16 * 2**20
 MAX_SEGMENT_BYTES = 256 * 2**20
@@ -44,34 +44,38 @@ class Hls:
     def __init__(self, feed: Feed, address: str) -> None:
         self._feed, self._address = feed, address
         self._strikes = Strikes()
+        self._failovers = 0
 
     def read(self, marks: Marks) -> Generator[Haul, None, None]:
         with closing(Web(self._feed.settings.private_networks, self._address)) as web:
-            url, grew_at, last = self._variant(web), time.monotonic(), None
-            while True:
-                looked_at, playlist = time.monotonic(), self._load(web, url)
-                newest = playlist.entries[-1] if playlist.entries else None
-                yield from self._take(web, playlist, marks)
-                if playlist.has_ended:
-                    raise FeedError("the stream has ended")
-                if newest and last and newest.number > last.number:
-                    grew_at, due_at = looked_at, looked_at + newest.seconds - LOOK_S
-                elif looked_at - grew_at > max(SILENT_AFTER_S / 2, 2 * playlist.target_s):
-                    raise FeedError("the playlist has stopped growing", wait_s=playlist.target_s / 2)
-                else:
-                    due_at = looked_at + LOOK_S
-                last = newest
-                yield Haul(heard=False, rest_s=max(due_at, looked_at + LOOK_S / 2) - time.monotonic())
+            variants = _fitting(self._load(web, self._address).variants, self._feed.settings.height)
+            url = variants[self._failovers % len(variants)].url if variants else self._address
+            try:
+                yield from self._follow(web, url, marks)
+            except FeedError as error:
+                self._failovers += self._strikes.out("variant", error)
+                raise
+
+    def _follow(self, web: Web, url: httpx.URL | str, marks: Marks) -> Iterator[Haul]:
+        grew_at, last = time.monotonic(), None
+        while True:
+            looked_at, playlist = time.monotonic(), self._load(web, url)
+            newest = playlist.entries[-1] if playlist.entries else None
+            yield from self._take(web, playlist, marks)
+            if playlist.has_ended:
+                raise FeedError("the stream has ended")
+            if newest and last and newest.number > last.number:
+                grew_at, due_at = looked_at, looked_at + newest.seconds - LOOK_S
+            elif looked_at - grew_at > max(SILENT_AFTER_S / 2, 2 * playlist.target_s):
+                raise FeedError("the playlist has stopped growing", wait_s=playlist.target_s / 2)
+            else:
+                due_at = looked_at + LOOK_S
+            last = newest
+            yield Haul(heard=False, rest_s=max(due_at, looked_at + LOOK_S / 2) - time.monotonic())
 
     def _load(self, web: Web, url: httpx.URL | str) -> Playlist:
         reply = web.get(url, MAX_PLAYLIST_BYTES, seconds=10)
         return read_playlist(reply.body, reply.url, dated=self._feed.settings.clock == "stream")
-
-    def _variant(self, web: Web) -> httpx.URL | str:
-        if not (variants := sorted(self._load(web, self._address).variants)):
-            return self._address
-        fitting = [variant for variant in variants if variant.height <= self._feed.settings.height]
-        return (fitting[-1] if fitting else variants[0]).url
 
     def _take(self, web: Web, playlist: Playlist, marks: Marks) -> Iterator[Haul]:
         fetched: dict[Resource, bytes] = {}
@@ -80,7 +84,12 @@ class Hls:
             try:
                 content = b"".join(_fetch(web, each, fetched) for each in entry.resources)
             except FeedError as error:
-                if not self._strikes.out(entry.number, error) or entry is playlist.entries[-1]:
+                to_newest = playlist.entries[-1].number - entry.number
+                # While an expired segment was tried again, the next would expire, and so on for ever.
+                has_expired = (
+                    isinstance(error, StatusError) and error.status in (404, 410) and to_newest > CACHE_SLACK
+                )
+                if not (to_newest and (has_expired or self._strikes.out(entry.number, error))):
                     raise
                 continue
             self._strikes.clear()
@@ -91,6 +100,14 @@ class Hls:
             yield air(
                 self._feed, marks, media, at, entry.seconds, {"number": str(entry.number), "dated": middle}
             )
+
+
+def _fitting(variants: list[Variant], height: int) -> list[Variant]:
+    """The best one up to this height, or else the smallest, and then the backups that are listed for it."""
+    variants = [each for each in variants if each.height] or variants  # The others may be sound alone.
+    sizes = sorted((each.height, each.bandwidth) for each in variants)
+    best = [size for size in sizes if size[0] <= height][-1:] or sizes[:1]
+    return [each for each in variants if (each.height, each.bandwidth) in best]
 
 
 def _unread(playlist: Playlist, marks: Marks) -> list[_Slot]:

@@ -95,14 +95,15 @@ class Mastodon:
         except StatusError as error:
             if error.status in (401, 422):
                 raise FeedError(f"{error}; give the feed a valid `token`") from None
+            if error.status == 404:
+                raise FeedError(f"{error}; give only the server's address, and a hashtag in `tag`") from None
             raise
         try:
             statuses = sorted(json.loads(reply.body), key=lambda status: _order(status["id"]))
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
             raise FeedError("the server's answer is not a Mastodon timeline") from None
-        return [each for each in statuses if _order(each["id"]) > _order(after or "")], wait_asked(
-            reply.headers
-        )
+        new = [each for each in statuses if _order(each["id"]) > _order(after or "")]
+        return new, wait_asked(reply.headers)
 
     def _arrivals(self, written: Any) -> list[Arrival]:
         try:

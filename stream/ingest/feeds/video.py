@@ -7,7 +7,7 @@ from stream.ingest.feeds.airing import SILENT_AFTER_S
 from stream.ingest.feeds.cutter import Cutter
 from stream.ingest.feeds.hls import Hls
 from stream.ingest.feeds.playlists import is_playlist
-from stream.ingest.feeds.source import Feed, Haul, Marks
+from stream.ingest.feeds.source import Feed, FeedError, Haul, Marks
 from stream.ingest.feeds.web import StatusError, Web
 
 
@@ -29,8 +29,11 @@ class LiveVideo:
             return True
         try:
             with closing(Web(self._feed.settings.private_networks, self._address)) as web:
-                return is_playlist(web.peek(self._address))
+                head = web.peek(self._address)
         except StatusError as error:
             if error.status != 401:
                 raise
             return False  # A camera may want a digest login, which ffmpeg knows.
+        if head.lstrip().lower().startswith((b"<!doctype html", b"<html")):
+            raise FeedError("it is a web page; give the stream's own address, which often ends in .m3u8")
+        return is_playlist(head)

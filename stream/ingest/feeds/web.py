@@ -23,6 +23,8 @@ from workers.media.times import read_time
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 
 MAX_REDIRECTS = 10
+CONNECT_S = 3
+"""For each of a server's numbers but the last, so that a dead one leaves time for the next."""
 LONGEST_WAIT_S = 86_400
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
@@ -50,8 +52,9 @@ class Web:
     """A client for one thread. Every failure is a FeedError."""
 
     def __init__(self, allowed: Sequence[Network], own_address: str = "") -> None:
-        """The host of `own_address`, which the operator chose, may be private too."""
-        self._dialler = _Dialler(allowed, _url(own_address).raw_host.decode())
+        """The operator chose `own_address`, so its host may be private. Only that server gets its login."""
+        self._own = _url(own_address)
+        self._dialler = _Dialler(allowed, self._own.raw_host.decode())
         self._client = httpx.Client(
             transport=_Transport(self._dialler), headers={"User-Agent": "mediawatch"}, timeout=10
         )
@@ -73,7 +76,7 @@ class Web:
     def peek(self, url: str) -> bytes:
         """The first bytes of the body, which may have no end."""
         with self._open(url, 10, {}) as response:
-            return next(response.iter_bytes(16), b"")
+            return next(response.iter_bytes(32), b"")
 
     @contextmanager
     def _open(
@@ -100,12 +103,17 @@ class Web:
         for _ in range(MAX_REDIRECTS + 1):
             if request.url.scheme not in ("http", "https"):
                 raise RefusedError("its address is not http or https")
-            response = self._client.send(request, stream=True)
+            response = self._client.send(request, stream=True, auth=self._login_for(request.url))
             if not response.next_request:
                 return response
             response.close()
             request = response.next_request
         raise RefusedError(f"it redirects more than {MAX_REDIRECTS} times")
+
+    def _login_for(self, url: httpx.URL) -> tuple[str, str] | None:
+        own = self._own
+        is_own = (url.scheme, url.netloc) == (own.scheme, own.netloc)
+        return (own.username, own.password) if is_own and own.userinfo else None
 
 
 class Strikes:
@@ -168,8 +176,9 @@ class _Dialler(httpcore.SyncBackend):
         if host != self._own_host and not all(is_allowed(number, self._allowed) for number in numbers):
             raise RefusedError("it leads to a private address, which `private_networks` does not list")
         for number in numbers:
+            patience_s = self._within(timeout if number == numbers[-1] else CONNECT_S)
             with suppress(httpcore.ConnectError, httpcore.ConnectTimeout):
-                return _Line(super().connect_tcp(number, port, self._within(timeout)), self._within)
+                return _Line(super().connect_tcp(number, port, patience_s), self._within)
         raise FeedError("the server cannot be reached")
 
     def _within(self, timeout: float | None) -> float:

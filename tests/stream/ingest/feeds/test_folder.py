@@ -136,3 +136,20 @@ def test_names_are_read_by_their_pattern(pattern, name, title, at):
 def test_a_pattern_that_would_misread_is_a_wrong_setting(pattern):
     with pytest.raises(UsageError, match="pattern"):
         NamePattern(pattern, None)
+
+
+def test_a_file_that_cannot_be_looked_at_is_named_and_holds_up_no_other(follow, inbox, monkeypatch):
+    for name in ("a.txt", "b.txt"):
+        (inbox / name).write_text(name, encoding="utf-8")
+    real = os.lstat
+
+    def lstat(path, **options):
+        if str(path).endswith("/a.txt"):
+            raise PermissionError(13, "Permission denied")
+        return real(path, **options)
+
+    monkeypatch.setattr(os, "lstat", lstat)
+    follower = follow(folder=inbox, settle_s=0)
+    with pytest.raises(FeedError, match=r"a\.txt: Permission denied"):
+        follower.look()
+    assert names(arrival for haul in follower.hauls for arrival in haul.arrivals) == ["b.txt"]

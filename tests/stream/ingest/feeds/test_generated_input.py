@@ -76,7 +76,7 @@ def test_a_damaged_playlist_can_be_fetched_or_names_its_fault(text):
     with suppress(FeedError):
         playlist = read_playlist(text.encode(), URL, dated=True)
         assert playlist.target_s > 0
-        assert sorted(playlist.variants) or not playlist.variants
+        assert all(isinstance(each.height + each.bandwidth, int) for each in playlist.variants)
         for resource in (resource for entry in playlist.entries for resource in entry.resources):
             assert all(isinstance(each.url, httpx.URL) for each in (resource, resource.key or resource))
             assert resource.span is None or 0 <= resource.span.start < resource.span.stop

@@ -221,3 +221,76 @@ def test_a_low_latency_playlist_gives_its_whole_segments_at_their_times(follow, 
     playlist = f"#EXTM3U\n#EXT-X-PROGRAM-DATE-TIME:{ON_AIR.isoformat()}\n{whole}{parts}"
     web.pages = {"/a.m3u8": playlist, "/0.ts": clips[0], "/1.ts": clips[1]}
     assert [each.at for each in follow(video=f"{web.url}/a.m3u8").messages()] == [after(0), after(2)]
+
+
+@pytest.mark.parametrize(
+    "tag",
+    [
+        "#EXT-X-TARGETDURATION:2.000",
+        "#EXT-X-VERSION:3.0",
+        "#EXT-X-BITRATE:1500.5",
+        '#EXT-X-DATERANGE:ID="break",DURATION="30"',
+        "#EXT-X-PROGRAM-DATE-TIME:01/03/2026 20:00",
+        "#EXT-X-PROGRAM-DATE-TIME:2026-03-01T20:00:00",
+        "#EXT-X-PROGRAM-DATE-TIME:1970-01-01T03:12:00Z",
+    ],
+)
+def test_an_oddly_written_tag_costs_no_segment_and_sets_no_time(follow, web, clips, tag):
+    web.pages = {"/a.m3u8": f"#EXTM3U\n{tag}\n#EXTINF:2,\n0.ts\n", "/0.ts": clips[0]}
+    before = datetime.now(UTC)
+    [message] = follow(video=f"{web.url}/a.m3u8").messages()
+    assert before <= message.at + timedelta(seconds=2) <= datetime.now(UTC)
+
+
+def test_segments_before_the_first_date_are_counted_back_from_it(follow, web, clips):
+    channel = Channel(web)
+    for n in range(3):
+        channel.publish(clips[n], 2, after(4) if n == 2 else None)
+    assert [each.at for each in follow(video=channel.url).messages()] == [after(0), after(2), after(4)]
+
+
+def test_listed_segments_that_have_expired_do_not_keep_the_feed_from_the_rest(follow, web, clips):
+    channel = Channel(web, window=6)
+    for n in range(6):
+        channel.publish(Answer(status=404) if n < 3 else clips[n], 2, after(2 * n))
+    assert [each.at for each in follow(video=channel.url).messages()] == [after(6), after(8), after(10)]
+
+
+def test_a_variant_that_stays_down_gives_way_to_its_backup(follow, web, clips):
+    main, backup = Channel(web, "main"), Channel(web, "backup")
+    web.pages["/tv.m3u8"] = "#EXTM3U\n" + "".join(
+        f"#EXT-X-STREAM-INF:BANDWIDTH=9,RESOLUTION=64x36\n{each.url}\n" for each in (main, backup)
+    )
+    main.publish(clips[0], 2, after(0))
+    for n in range(2):
+        backup.publish(clips[n], 2, after(2 * n))
+    follower = follow(video=f"{web.url}/tv.m3u8")
+    assert [each.at for each in follower.messages()] == [after(0)]
+    main.is_down = True
+    for _ in range(3):
+        with pytest.raises(FeedError, match="503"):
+            follower.look()
+    assert [each.at for each in follower.messages()] == [after(2)]
+
+
+def test_a_variant_of_no_stated_size_is_not_taken_for_the_smallest(follow, web, clips):
+    Channel(web).publish(clips[0], 2)
+    web.pages["/tv.m3u8"] = (
+        "#EXTM3U\n#EXT-X-STREAM-INF:BANDWIDTH=64000\nsound.m3u8\n"
+        "#EXT-X-STREAM-INF:BANDWIDTH=5000000,RESOLUTION=1920x1080\nlive/index.m3u8\n"
+    )
+    assert len(follow(video=f"{web.url}/tv.m3u8").look()) == 1
+
+
+@pytest.mark.parametrize(
+    ("page", "fault"),
+    [
+        ('#EXTM3U\n#EXTINF:-1 tvg-id="one",One\none.m3u8\n', "list of channels"),
+        ("#EXTM3U\n#EXTINF:0,One\none.ts\n", "list of channels"),
+        ("\n<!DOCTYPE html><title>Watch live</title>", "web page"),
+    ],
+)
+def test_an_address_that_only_leads_to_the_stream_says_so(follow, web, page, fault):
+    web.pages["/tv"] = page
+    with pytest.raises(FeedError, match=fault):
+        follow(video=f"{web.url}/tv").look()

@@ -105,3 +105,9 @@ def test_a_broken_status_is_rejected_and_its_neighbours_arrive(follow, web):
     timeline.post(created_at="yesterday")
     timeline.post(content="<![odd <p>markup")
     assert [bool(each.rejection) for each in follow(mastodon=web.url).look()] == [False, True, False]
+
+
+def test_the_address_of_a_hashtags_page_is_told_from_the_servers(follow, web):
+    Timeline(web)
+    with pytest.raises(FeedError, match=r"404.*`tag`"):
+        follow(mastodon=f"{web.url}/tags/vaping").look()

@@ -142,3 +142,40 @@ def test_a_document_opens_no_local_file(follow, web, tmp_path):
     with pytest.raises(FeedError, match="not RSS or Atom"):
         follow(rss=f"{web.url}/name").look()
     assert "private" not in follow(rss=f"{web.url}/entity").messages()[0].text
+
+
+def test_an_entry_is_the_same_wherever_the_feed_redirects_to(follow, web):
+    follower, posts = follow(rss=f"{web.url}/feed"), []
+    for mirror in ("/a/feed", "/b/feed"):
+        moved = Answer(status=302, headers={"Location": mirror})
+        web.pages = {"/feed": moved, mirror: rss("<guid>7</guid><title>One</title>")}
+        posts += follower.messages()
+    assert [post.source_id for post in posts] == ["7"]
+
+
+def test_a_video_in_several_sizes_is_fetched_once_also_by_relative_links(follow, web):
+    def videos(*names):
+        return "".join(f'<media:content url="{name}" type="video/mp4"/>' for name in names)
+
+    groups = "".join(f"<media:group>{videos(f'{film}720', f'{film}360')}</media:group>" for film in "ab")
+    web.pages["/feed"] = rss(f'<enclosure url="a360" type="video/mp4"/>{groups}{videos("c", "d")}')
+    follow(rss=f"{web.url}/feed", private_networks=LOOPBACK).look()
+    assert [request.path for request in web.requests] == ["/feed", "/a720", "/b720", "/c", "/d"]
+
+
+def test_an_emoji_written_as_a_picture_is_text_and_a_tracking_pixel_is_nothing(follow, web):
+    shown = 'Time for a <img src="e.png" alt="🚬" class="wp-smiley"><img src="t.gif" width="1" height="1">'
+    web.pages["/"] = rss(f"<description><![CDATA[{shown}]]></description>")
+    [post] = follow(rss=web.url).messages()
+    assert (post.text, post.meta) == ("Time for a 🚬", {})
+
+
+def test_a_title_that_is_the_whole_post_counts_once(follow, web):
+    web.pages["/"] = rss("<title>One more cigar</title><description>One more cigar</description>")
+    assert [post.text for post in follow(rss=web.url).messages()] == ["One more cigar"]
+
+
+@pytest.mark.parametrize("time", ["22:00:00 CEST", "16:00:00 EDT", "20:00:00 GMT", "22:00:00 +0200"])
+def test_a_time_is_read_in_the_zone_that_it_names(follow, web, time):
+    web.pages["/"] = rss(f"<title>One</title><pubDate>Wed, 01 Jul 2026 {time}</pubDate>")
+    assert [post.at for post in follow(rss=web.url).messages()] == [datetime(2026, 7, 1, 20, tzinfo=UTC)]

@@ -141,3 +141,24 @@ def test_an_answer_without_end_is_given_up(client, public, answer, fault):
 )
 def test_a_servers_wish_to_be_left_alone_is_read_on_its_own_clock(headers, seconds):
     assert wait_asked(httpx.Headers({"Date": "Sun, 01 Mar 2026 20:00:00 GMT", **headers})) == seconds
+
+
+def test_the_login_goes_with_whole_links_to_its_own_server_and_to_no_other(web, public):
+    web.pages["/away"], public.pages["/"] = Answer(status=302, headers={"Location": public.url}), ""
+    with closing(Web([ipaddress.ip_network("127.0.0.2")], web.url.replace("//", "//me:secret@"))) as client:
+        for link in (f"{web.url}/away", public.url):
+            client.get(link, LIMIT)
+    logins = [bool(each.headers["Authorization"]) for each in (*web.requests, *public.requests)]
+    assert logins == [True, False, False]
+
+
+def test_a_number_that_never_answers_leaves_time_for_the_servers_next(public, monkeypatch):
+    public.pages["/"], port = "here", httpx.URL(public.url).port
+    monkeypatch.setattr(web_module, "CONNECT_S", 0.1)
+    resolving(monkeypatch, ["127.0.0.3", "127.0.0.2"])
+    with (
+        socket.create_server(("127.0.0.3", port), backlog=0) as deaf,
+        socket.create_connection(deaf.getsockname()),  # It fills the queue.
+        closing(Web([ipaddress.ip_network("127.0.0.2/31")])) as client,
+    ):
+        assert client.get(f"http://pictures.test:{port}/", LIMIT, seconds=10).body == b"here"
