@@ -36,15 +36,10 @@ FROM audit.detections
 WHERE detection = ANY (ARRAY(SELECT detection FROM taken)) AND start_s IS NULL
 GROUP BY task, feed, item, aired_at
 UNION ALL (
-    SELECT DISTINCT ON (minute) task, found.feed, item, score, found.aired_at, NULL, NULL, start_s, minute
-    FROM audit.detections AS found JOIN record.items USING (item), LATERAL (
-        SELECT md5(CASE
-            WHEN found.aired_at IS NULL OR post IS NOT NULL THEN concat_ws(' ', task, item, floor(start_s / 60))
-            ELSE concat_ws(' ', task, found.feed, date_trunc('minute', found.aired_at))
-        END)::uuid
-    ) AS its (minute)
+    SELECT DISTINCT ON (minute) task, feed, item, score, aired_at, NULL, NULL, start_s, minute
+    FROM audit.detections, LATERAL (SELECT md5(task || ' ' || record.minute_of(item, start_s))::uuid) AS its (minute)
     WHERE detection = ANY (ARRAY(SELECT detection FROM taken)) AND start_s IS NOT NULL AND task <> 'smoking'
-    ORDER BY minute, score DESC, found.aired_at, start_s
+    ORDER BY minute, score DESC, aired_at, start_s
 )
 UNION ALL
 SELECT 'smoking', feed, evidence_item, peak_score, started_at, incident, smoking_s, evidence_s,

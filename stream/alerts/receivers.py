@@ -1,8 +1,10 @@
 """The ways to tell someone of alerts."""
 
 import logging
+from bisect import bisect
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from itertools import accumulate
 from typing import Protocol
 
 import httpx
@@ -13,6 +15,8 @@ from schemas.errors import UsageError
 
 TIMEOUT_SECONDS = 15
 LISTED = 20
+SPARE_CHARACTERS = 100
+"""For a message's title and its last line."""
 
 
 class Courier(Protocol):
@@ -75,8 +79,10 @@ class AppriseCourier:
 
     def deliver(self, alerts: Sequence[Alert]) -> str | None:
         title = "mediawatch: " + ("1 alert" if len(alerts) == 1 else f"{len(alerts):,} alerts")
-        lines = [f"{alert.summary}\n{alert.link}" for alert in alerts[:LISTED]]
-        if unlisted := len(alerts[LISTED:]):
-            lines.append(f"And {unlisted:,} more, in audit.alerts.")
-        sent = self._apprise.notify("\n\n".join(lines), title, body_format="text")
+        # A chat refuses a message over its length, and the next digest would be no shorter.
+        room = min(service.body_maxlen for service in self._apprise) - SPARE_CHARACTERS
+        lines = [f"{alert.summary}\n{alert.link}\n\n" for alert in alerts[:LISTED]]
+        listed = max(1, bisect(list(accumulate(map(len, lines))), room))
+        more = f"And {len(alerts) - listed:,} more, in audit.alerts." if alerts[listed:] else ""
+        sent = self._apprise.notify(("".join(lines[:listed]) + more).strip(), title, body_format="text")
         return None if sent else "Apprise could not send it; try the URL with `apprise -vv`"

@@ -67,6 +67,16 @@ def test_a_flood_becomes_a_digest(site, archive):
     assert site.value("SELECT count(*) FROM audit.alerts WHERE status = 'delivered'") == 501
 
 
+def test_a_digest_fits_a_chat_that_limits_its_length(monkeypatch):
+    monkeypatch.setattr("apprise.NotifyBase.body_maxlen", 1_000)
+    alert = Alert(id=uuid4(), type="smoking", summary="s" * 100, raised_at=datetime.now(UTC), link="l" * 100)
+    with receiving() as inbox:
+        courier_for("chat", Receiver(apprise=inbox.url.replace("http", "json", 1))).deliver([alert] * 30)
+    [body] = inbox.bodies
+    assert len(body["title"] + body["message"]) <= 1_000
+    assert f"And {30 - body['message'].count(alert.link)} more" in body["message"]
+
+
 @pytest.mark.services
 def test_a_clock_that_is_set_back_holds_up_no_webhook(site, archive):
     with receiving() as inbox:
