@@ -1,6 +1,5 @@
 """The settings of one feed: a `[feeds.NAME]` table of `mediawatch.toml`."""
 
-from pathlib import Path
 from typing import Annotated, Literal, Self, get_args
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
@@ -17,7 +16,7 @@ from pydantic import (
 
 from schemas.audit import Retention
 from schemas.models import Thresholds
-from schemas.values import Frozen, Label
+from schemas.values import Folder, Frozen, Label
 
 OcrChoice = Literal["adverts", "all", "none"]
 SourceName = Literal["folder", "video", "rss", "mastodon"]
@@ -76,7 +75,7 @@ _ONLY_FOR: dict[str, tuple[SourceName, ...]] = {
 
 
 class FeedSettings(FileOptions):
-    folder: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] | None = None
+    folder: Folder | None = None
     """A folder to watch, with its subfolders."""
     video: StreamAddress | None = None
     """A live stream: HLS, RTSP, or any other address that ffmpeg reads."""

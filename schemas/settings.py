@@ -4,10 +4,10 @@ import os
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, Field, FilePath, PositiveInt, SecretStr, ValidationError
+from pydantic import Field, FilePath, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import (
     BaseSettings,
     InitSettingsSource,
@@ -24,9 +24,7 @@ from schemas.errors import UsageError
 from schemas.feeds import FeedSettings
 from schemas.models import ModelSettings
 from schemas.panel import PanelSettings
-from schemas.values import FeedName, explain
-
-Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+from schemas.values import FeedName, Folder, explain
 
 _UNLISTED_FEED = FeedSettings()
 

@@ -1,9 +1,10 @@
 """The small types that every contract is made of."""
 
 import re
+from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 Kind = Literal["scan", "post", "segment", "webcam"]
 Task = Literal["advert", "sexism", "smoking", "tobacco_term", "rating"]
@@ -27,6 +28,7 @@ STORABLE = BeforeValidator(_storable_if_text)
 Label = Annotated[str, Field(max_length=2_000), STORABLE]
 FeedName = Annotated[str, Field(min_length=1, max_length=200), STORABLE]
 Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
 
 class Frozen(BaseModel):

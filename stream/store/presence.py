@@ -5,8 +5,9 @@ from typing import get_args
 from psycopg import Connection
 
 from schemas.values import Kind
+from stream.store.queries import queries_beside
 
-SQL = "SELECT DISTINCT application_name FROM pg_stat_activity WHERE datname = current_database()"
+SQL = queries_beside(__file__)
 
 
 def agent_name(kind: Kind) -> str:
@@ -14,5 +15,5 @@ def agent_name(kind: Kind) -> str:
 
 
 def running_agents(connection: Connection) -> set[Kind]:
-    names = {name for (name,) in connection.execute(SQL)}
+    names = {name for (name,) in connection.execute(SQL["connected"])}
     return {kind for kind in get_args(Kind) if agent_name(kind) in names}

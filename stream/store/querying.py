@@ -9,6 +9,9 @@ import psycopg
 from schemas.errors import UsageError
 from schemas.settings import Settings
 from stream.store.database import database_url, login_url, patient
+from stream.store.queries import queries_beside
+
+SQL = queries_beside(__file__)
 
 
 @contextmanager
@@ -25,9 +28,7 @@ def read_only_query(settings: Settings, query: str) -> Iterator[tuple[list[str],
     """Its column names, and its rows as they arrive."""
     with auditor_url(settings) as url, closing(psycopg.connect(patient(url))) as connection:
         connection.read_only = True
-        connection.execute(
-            "SET timezone = 'UTC'; SET datestyle = ISO; SET jit = off; SET search_path = audit, public"
-        )
+        connection.execute(SQL["configure"])
         try:
             # A cursor takes one query and nothing else, so none can end the read-only transaction.
             cursor = connection.cursor("answer")
