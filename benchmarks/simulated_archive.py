@@ -7,10 +7,11 @@ one for its feed, one for each of three things in it, and noise.
 import math
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
-from struct import pack
 
 import numpy as np
 import psycopg
+from pgvector import HalfVector
+from pgvector.psycopg import register_vector
 
 from benchmarks.archive import QUARTER_S, Feed, generate
 from stream.search.hits import SearchedKind
@@ -64,6 +65,7 @@ def fill(archive: Archive, items: int) -> None:
     kinds = dict(zip(MEAN_PICTURES, _directions(3), strict=True))
 
     with database_url(archive.settings) as url, psycopg.connect(url, autocommit=True) as owner:
+        register_vector(owner)
         drops, makes = zip(*owner.execute(SQL["postponed"]), strict=True)
         owner.execute(";".join(drops))
         generate(archive, feeds)
@@ -96,17 +98,17 @@ def _pictures(
         (int(analysis), n) for analysis, count in zip(analyses, counts, strict=True) for n in range(count)
     ]
     seen = sum(weight * things[_zipf(THINGS, len(places))] for weight in (0.35, 0.25, 0.2))
-    vectors = _unit(look + seen + 0.35 * _directions(len(places))).astype(">f2")
+    vectors = _unit(look + seen + 0.35 * _directions(len(places)))
     for (analysis, n), vector in zip(places, vectors, strict=True):
         second, picture = 3.0 * n if kind == "segment" else None, n if kind == "post" else None
-        yield analysis, second, picture, "clip-generated", pack(">HH", 512, 0) + vector.tobytes()
+        yield analysis, second, picture, "clip-generated", HalfVector(vector)
 
 
 def _copy(owner: psycopg.Connection, table: str, rows: Iterator[tuple[object, ...]]) -> None:
     """In binary, which spares parsing the vectors."""
     with owner.cursor().copy(SQL[table]) as copy:
         copy.set_types(
-            ["int8", "text", "text"] if table == "texts" else ["int8", "float8", "int2", "text", "bytea"]
+            ["int8", "text", "text"] if table == "texts" else ["int8", "float8", "int2", "text", "halfvec"]
         )
         for row in rows:
             copy.write_row(row)

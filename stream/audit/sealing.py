@@ -18,13 +18,12 @@ from stream.audit.merkle import Tree
 from stream.audit.signer import Signer
 from stream.outages import OUTAGES
 from stream.store.archive import Archive
-from stream.store.queries import queries_beside
+from stream.store.queries import as_columns, queries_beside
 
 SQL = queries_beside(__file__)
 
 EVERY_SECONDS = 5
 AT_ONCE = 2_000
-_LEAF_TYPES = ["int8", "uuid", "text", "text", *["bytea"] * 5]
 
 log = logging.getLogger(__name__)
 
@@ -118,18 +117,17 @@ def _trusted_tree(transaction: Connection, signer: Signer, latest: Checkpoint | 
 
 
 def _add_leaves(transaction: Connection, tree: Tree, names: Sequence[tuple[str, str]]) -> None:
-    entries = read_entries(transaction, names)
-    with transaction.cursor().copy(SQL["add_leaves"]) as copy:
-        copy.set_types(_LEAF_TYPES)
-        for kind, key in names:
-            # A row that vanished while it waited gets a leaf too, so that `verify` names it.
-            _, item, facts, content = entries.get((kind, key)) or Entry(key, None, "{}", NO_CONTENT)
-            position, salt = tree.size, secrets.token_bytes(16)
-            commitment = commitment_to(content, salt)
-            hashes = tree.append(hash_of(position, kind, facts, commitment))
-            copy.write_row(
-                Leaf(position, item, kind, key, hashes, commitment, marks_of(facts), salt, marks_of(content))
-            )
+    entries, leaves = read_entries(transaction, names), []
+    for kind, key in names:
+        # A row that vanished while it waited gets a leaf too, so that `verify` names it.
+        _, item, facts, content = entries.get((kind, key)) or Entry(key, None, "{}", NO_CONTENT)
+        position, salt = tree.size, secrets.token_bytes(16)
+        commitment = commitment_to(content, salt)
+        hashes = tree.append(hash_of(position, kind, facts, commitment))
+        leaves.append(
+            Leaf(position, item, kind, key, hashes, commitment, marks_of(facts), salt, marks_of(content))
+        )
+    transaction.execute(SQL["add_leaves"], as_columns(leaves))
 
 
 def _sign(transaction: Connection, signer: Signer, tree: Tree) -> Checkpoint:

@@ -9,8 +9,10 @@ WITH taken AS (
 SELECT entry, key FROM taken ORDER BY turn;
 
 -- name: add_leaves
-COPY record.leaves (position, item, entry, key, hashes, commitment, fact_marks, salt, content_marks)
-FROM STDIN (FORMAT BINARY)
+INSERT INTO record.leaves (position, item, entry, key, hashes, commitment, fact_marks, salt, content_marks)
+SELECT * FROM unnest(
+    %b::bigint[], %b::uuid[], %b::text[], %b::text[], %b::bytea[], %b::bytea[], %b::bytea[], %b::bytea[], %b::bytea[]
+);
 
 -- name: add_checkpoint
 INSERT INTO record.checkpoints (size, root, signed_at, public_key, signature)

@@ -5,13 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from psycopg import Connection
 
 from schemas.detections import Detection, ModelCard
 from schemas.messages import Message, parse
 from schemas.values import Kind
-from stream.store.queries import queries_beside
+from stream.store.queries import as_vector, queries_beside
 from workers.learning.cases import Case, thinned
 from workers.learning.lessons import basis_of, features_of
 from workers.picture import Vectors
@@ -64,6 +63,6 @@ def _with_features(connection: Connection, cases: Sequence[Case]) -> list[Case]:
     """Terms learn only a threshold, so they have none."""
     numbers = [case.number for case in cases if case.detection.task != "tobacco_term"]
     stored: dict[int | None, dict[str, list[Vectors]]] = defaultdict(lambda: defaultdict(list))
-    for number, encoder, sent in connection.execute(SQL["embeddings"], [numbers], binary=True):
-        stored[number][encoder].append(np.frombuffer(sent, ">f2", offset=4).astype(np.float32))
+    for number, encoder, vector in connection.execute(SQL["embeddings"], [numbers], binary=True):
+        stored[number][encoder].append(as_vector(vector))
     return [replace(case, features=features_of(stored[case.number])) for case in cases]

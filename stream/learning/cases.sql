@@ -32,7 +32,7 @@ LIMIT %(most)s;
 
 -- name: embeddings
 -- A second that has no embedding of its own looks like the last one that has.
-SELECT detection, split_part(encoder, '-', 1), halfvec_send(vector)
+SELECT detection, split_part(encoder, '-', 1), vector
 FROM record.detections AS asked, LATERAL (
     SELECT encoder, vector, picture, rank() OVER (ORDER BY start_s DESC) AS age FROM record.embeddings
     WHERE analysis = asked.analysis AND (start_s IS NULL OR start_s <= asked.start_s)

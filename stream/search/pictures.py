@@ -1,19 +1,18 @@
 """Find the pages, pictures and frames that are nearest to a vector."""
 
-import json
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 from uuid import UUID
 
-import numpy as np
+from pgvector import HalfVector
 from psycopg import Connection
 
 from schemas.errors import UsageError
 from stream.search.hits import KINDS, Filters, Hit, Match, count_items, describe
 from stream.search.index import index_sizes
-from stream.store.queries import queries_beside
+from stream.store.queries import as_vector, queries_beside
 from workers.picture import Vectors
 
 SQL = queries_beside(__file__)
@@ -26,14 +25,6 @@ FEW_ITEMS = 4_000
 """When the filters leave no more than this of a kind, all their embeddings are compared."""
 
 
-def as_text(vector: Vectors) -> str:
-    return json.dumps(vector.tolist())
-
-
-def from_text(vector: str) -> Vectors:
-    return np.array(json.loads(vector), np.float32)
-
-
 def has_pictures(connection: Connection) -> bool:
     return bool(connection.execute(SQL["any"]).rowcount)
 
@@ -42,7 +33,7 @@ def vector_of(connection: Connection, item: UUID, second: int = 0) -> Vectors:
     """The embedding of an item's picture, or of the scene that a video shows at this second."""
     if not (row := connection.execute(SQL["vector_of"], {"item": item, "second": second}).fetchone()):
         raise UsageError(f"the archive holds no picture of item {item}")
-    return from_text(row[0])
+    return as_vector(row[0])
 
 
 def nearest(
@@ -55,7 +46,7 @@ def nearest(
     exact: bool = False,
 ) -> list[Hit]:
     """The best first. A minute of video appears once, with its best frame."""
-    search = _Search(transaction, as_text(vector), skip + count)
+    search = _Search(transaction, HalfVector(vector), skip + count)
     sizes = {} if exact else index_sizes(transaction)
     if not sizes:
         return describe(transaction, [each.match for each in search.exactly(filters)[skip:]])
@@ -80,7 +71,7 @@ class _Found(NamedTuple):
 @dataclass(frozen=True)
 class _Search:
     transaction: Connection
-    vector: str
+    vector: HalfVector
     wanted: int
 
     def exactly(self, filters: Filters) -> list[_Found]:

@@ -2,7 +2,7 @@
 SELECT FROM record.embeddings WHERE encoder LIKE 'clip-%' LIMIT 1;
 
 -- name: vector_of
-SELECT vector::text
+SELECT vector
 FROM record.embeddings JOIN record.current_analyses USING (analysis)
 WHERE item = %(item)s AND encoder LIKE 'clip-%%'
 ORDER BY start_s > %(second)s, abs(start_s - %(second)s), picture
@@ -18,7 +18,7 @@ SET LOCAL enable_seqscan = on;
 -- Walk from the nearest outwards, and test the filters only on as many as it takes.
 SELECT record.minute_of(item, start_s), item, start_s, picture, -distance
 FROM (
-    SELECT analysis, start_s, picture, vector::halfvec(512) <#> %(vector)s::halfvec(512) AS distance
+    SELECT analysis, start_s, picture, vector::halfvec(512) <#> %(vector)s AS distance
     FROM record.embeddings
     WHERE encoder LIKE 'clip-%%' AND (%(kind)s::text IS NULL OR record.kind_of(start_s, picture) = %(kind)s)
     ORDER BY distance
@@ -34,7 +34,7 @@ ORDER BY distance
 LIMIT %(limit)s;
 
 -- name: among
-SELECT record.minute_of(item, start_s), item, start_s, picture, -(vector <#> %(vector)s::halfvec) AS similarity
+SELECT record.minute_of(item, start_s), item, start_s, picture, -(vector <#> %(vector)s) AS similarity
 FROM (
     SELECT item FROM state.matching_items(%(feed)s, %(kind)s, %(flagged)s, %(since)s, %(before)s) LIMIT %(most)s
 ) AS passing

@@ -6,12 +6,12 @@ from datetime import datetime
 from typing import get_args
 from uuid import UUID
 
+from pgvector import HalfVector
 from psycopg import Connection
 
 from schemas.errors import UsageError
 from schemas.values import Task
-from stream.search.pictures import as_text, from_text
-from stream.store.queries import queries_beside
+from stream.store.queries import as_vector, queries_beside
 from workers.picture import Vectors
 
 SQL = queries_beside(__file__)
@@ -40,7 +40,7 @@ class SavedSearch:
 
 def saved_searches(connection: Connection) -> list[SavedSearch]:
     return [
-        SavedSearch(name, Sought(from_text(vector), words, item), *rest)
+        SavedSearch(name, Sought(as_vector(vector), words, item), *rest)
         for name, vector, words, item, *rest in connection.execute(SQL["all"])
     ]
 
@@ -50,7 +50,7 @@ def save(transaction: Connection, typed_name: str, sought: Sought, threshold: fl
     name = "-".join(typed_name.lower().split())
     if not re.fullmatch("[a-z0-9][a-z0-9_-]{0,39}", name):
         raise UsageError("a detector's name is 1 to 40 of the letters a to z, digits, - and _")
-    row = [name, as_text(sought.vector), sought.words, sought.item, threshold, by]
+    row = [name, HalfVector(sought.vector), sought.words, sought.item, threshold, by]
     if name in get_args(Task) or not transaction.execute(SQL["save"], row).rowcount:
         raise UsageError(f"there is a detector named {name} already; choose another name")
     return name

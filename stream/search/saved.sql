@@ -1,9 +1,9 @@
 -- name: all
-SELECT name, vector::text, words, item, threshold, live, saved_by, saved_at FROM state.saved_searches ORDER BY name;
+SELECT name, vector, words, item, threshold, live, saved_by, saved_at FROM state.saved_searches ORDER BY name;
 
 -- name: save
 INSERT INTO state.saved_searches (name, vector, words, item, threshold, saved_by)
-VALUES (%s, %s::halfvec, %s, %s, %s, %s)
+VALUES (%s, %s, %s, %s, %s, %s)
 ON CONFLICT DO NOTHING;
 
 -- name: adjust

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from uuid import UUID
 
+from pgvector import HalfVector
 from psycopg import Connection
 
 from stream.search.hits import Filters, Hit, Match, describe
 from stream.search.index import sample_percent
-from stream.search.pictures import as_text, nearest
+from stream.search.pictures import nearest
 from stream.store.queries import queries_beside
 from workers.picture import Vectors
 
@@ -31,7 +32,7 @@ class Trial:
 def try_on_archive(connection: Connection, vector: Vectors, threshold: float | None) -> Trial:
     """With no threshold, one that the nearest hundredth of the pictures reach, and the close runners-up."""
     percent = sample_percent(connection)
-    rows = connection.execute(SQL["compare"], [as_text(vector), percent], binary=True).fetchall()
+    rows = connection.execute(SQL["compare"], [HalfVector(vector), percent], binary=True).fetchall()
     similarities = [row[-1] for row in rows]
     if threshold is None:
         nearest_hundredth = min(similarities[len(rows) // 100], similarities[0] - 0.02) if rows else 0.25

@@ -1,5 +1,5 @@
 -- name: compare
-SELECT analysis, start_s, picture, -(vector <#> %s::halfvec) AS similarity
+SELECT analysis, start_s, picture, -(vector <#> %s) AS similarity
 FROM record.embeddings TABLESAMPLE SYSTEM (%s) REPEATABLE (0)
 WHERE encoder LIKE 'clip-%%'
     AND (SELECT true FROM record.current_analyses WHERE analysis = embeddings.analysis)

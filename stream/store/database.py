@@ -7,6 +7,7 @@ from typing import Literal
 from urllib.parse import quote, urlencode
 
 import psycopg
+from pgvector.psycopg import register_vector
 from psycopg import Connection, sql
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg_pool import ConnectionPool
@@ -114,6 +115,7 @@ def patient(url: str) -> str:
 
 def _configure(connection: Connection, unattended: bool) -> None:
     connection.execute(SQL["configure"])
+    register_vector(connection)
     if unattended:
         connection.execute(SQL["limit_idling"])
     connection.commit()

@@ -16,13 +16,15 @@ SELECT set_config('role', role, false) FROM record.logins WHERE purpose = 'agent
 
 -- name: limit_idling
 -- The first is as long as a send to Kafka may take. The second, from Postgres 17 on, ends a freeze inside a statement.
--- A limit that the database's operator has set stands.
+-- The third ends one that leaves a long answer unread. A limit that the database's operator has set stands.
 SELECT set_config(name, longest, false)
-FROM (VALUES ('idle_in_transaction_session_timeout', '30s'), ('transaction_timeout', '5min')) AS limits (name, longest)
+FROM (
+    VALUES ('idle_in_transaction_session_timeout', '30s'), ('transaction_timeout', '5min'), ('tcp_user_timeout', '1min')
+) AS limits (name, longest)
 WHERE current_setting(name, true) = '0';
 
 -- name: lift_limits
--- Those of limit_idling, until the transaction ends.
+-- The first two of limit_idling, until the transaction ends.
 SELECT set_config(name, '0', true) FROM pg_settings
 WHERE name IN ('idle_in_transaction_session_timeout', 'transaction_timeout') AND source = 'session';
 

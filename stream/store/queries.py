@@ -1,10 +1,13 @@
 """Named queries, kept in a `.sql` file beside the module that runs them."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from pgvector import HalfVector
 from pydantic_core import to_json
+
+from workers.picture import Vectors
 
 
 def queries_beside(module_file: str) -> dict[str, str]:
@@ -17,3 +20,15 @@ def queries_beside(module_file: str) -> dict[str, str]:
 def as_rows(rows: Iterable[Mapping[str, object]]) -> dict[str, str]:
     """Many rows as the one parameter `rows`, for `jsonb_to_recordset`."""
     return {"rows": to_json(list(rows)).decode()}
+
+
+def as_columns(rows: Iterable[Sequence[object]]) -> list[list[object]]:
+    """Many rows as an array for each column, for `unnest`. It suits bytes and vectors, which JSON does not.
+
+    COPY would too, but no time-out frees the locks of a client that freezes inside one.
+    """
+    return [list(column) for column in zip(*rows, strict=True)]
+
+
+def as_vector(stored: HalfVector) -> Vectors:
+    return stored.to_numpy().astype("float32")

@@ -1,8 +1,8 @@
 """Record analyses, each at most once."""
 
-import struct
 from collections.abc import Sequence
 
+from pgvector import HalfVector
 from psycopg import Connection
 from psycopg.rows import class_row
 
@@ -11,7 +11,7 @@ from schemas.messages import Rejected
 from stream.items import Item, findings_of
 from stream.store import outbox
 from stream.store.acceptance import accept
-from stream.store.queries import as_rows, queries_beside
+from stream.store.queries import as_columns, as_rows, queries_beside
 from workers.analysis.jobs import Findings, Outcome, Rejection
 
 SQL = queries_beside(__file__)
@@ -65,10 +65,10 @@ def _add_findings(transaction: Connection, new: dict[int, Findings]) -> None:
 
 
 def _add_embeddings(transaction: Connection, new: dict[int, Findings]) -> None:
-    """In pgvector's binary form: parsing them as text would cost more than all the rest of recording."""
-    with transaction.cursor().copy(SQL["add_embeddings"]) as copy:
-        copy.set_types(["int8", "float8", "int2", "text", "bytea"])
-        for analysis, findings in new.items():
-            for each in findings.embeddings:
-                halfvec = struct.pack(">H2x", len(each.vector)) + each.vector.astype(">f2").tobytes()
-                copy.write_row((analysis, each.start_s, each.picture, each.encoder, halfvec))
+    rows = [
+        (analysis, each.start_s, each.picture, each.encoder, HalfVector(each.vector))
+        for analysis, findings in new.items()
+        for each in findings.embeddings
+    ]
+    if rows:
+        transaction.execute(SQL["add_embeddings"], as_columns(rows))

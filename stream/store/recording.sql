@@ -33,7 +33,8 @@ SELECT analysis, text, (SELECT feed FROM record.analyses JOIN record.items USING
 FROM jsonb_to_recordset(%(rows)s) AS read (analysis bigint, text text);
 
 -- name: add_embeddings
-COPY record.embeddings (analysis, start_s, picture, encoder, vector) FROM STDIN (FORMAT binary);
+INSERT INTO record.embeddings (analysis, start_s, picture, encoder, vector)
+SELECT * FROM unnest(%b::bigint[], %b::float8[], %b::smallint[], %b::text[], %b::halfvec[]);
 
 -- name: conclude
 -- Give an outcome to each attempt whose pieces are now all on record, and return those that are rejected.

@@ -14,7 +14,7 @@ from kafka import KafkaAdminClient, TopicPartition
 from stream.kafka.topics import FILE_LANES
 from tests.chaos.rig import Rig
 from tests.chaos.traffic import Traffic
-from tests.chaos.wire import PATIENCE_SECONDS
+from tests.chaos.wire import PATIENCE_SECONDS, SEAL
 from tests.deploy import running
 from tests.sites import eventually
 
@@ -42,7 +42,7 @@ class Faults:
         self._at_work("alert sender", b"UPDATE").kill()
 
     def kill_the_sealer(self):
-        with self.rig.wire.holding_commit("", b"COPY") as link:
+        with self.rig.wire.holding_commit("", SEAL) as link:
             self.rig.process_of(link).kill()
 
     def kill_kafka(self):

@@ -11,7 +11,10 @@ from threading import Event, Thread
 from deploy.service import HOST
 
 PATIENCE_SECONDS = 600
-WRITE = re.compile(rb"(INSERT|UPDATE|COPY)(?: 0)? [1-9]\d*\0")
+WRITE = re.compile(rb"(INSERT|UPDATE)(?: 0)? [1-9]\d*\0")
+SEAL = b"SEAL"
+SEALING = re.compile(rb"T.{4}\0\2entry\0.{18}key\0", re.DOTALL)
+"""The two columns with which Postgres hands over the rows to seal."""
 
 
 @dataclass
@@ -39,8 +42,8 @@ class Trap:
     released: Event = field(default_factory=Event)
 
     def fits(self, link):
-        # Every process also seals the log, which alone uses COPY.
-        writes = {b"COPY"} & link.writes or link.writes
+        # Every process also seals the log.
+        writes = {SEAL} & link.writes or link.writes
         return link.name.startswith(f"mediawatch {self.name}") and self.verb in writes
 
 
@@ -85,7 +88,7 @@ class Wire(ThreadingTCPServer):
 
 
 def _note_writes(link, chunk):
-    link.writes.update(WRITE.findall(chunk))
+    link.writes.update(WRITE.findall(chunk), [SEAL] if SEALING.search(chunk) else [])
 
 
 def _pump(link, source, target, watch):

@@ -1,7 +1,9 @@
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
+import stream
 from schemas.errors import ServiceError
 from schemas.messages import Scan
 from stream.outages import OUTAGES
@@ -28,6 +30,22 @@ def test_a_frozen_process_loses_its_locks_and_takes_that_as_an_outage(site, arch
         site.sql("SET lock_timeout = '2min'; SELECT FROM state.viewings FOR UPDATE")
         with pytest.raises(OUTAGES):
             frozen.execute("SELECT")
+
+
+def test_a_process_that_freezes_with_an_answer_unread_loses_its_locks(site):
+    with open_database(site.settings, unattended=True) as database:
+        frozen = database.getconn()
+        assert frozen.execute("SHOW tcp_user_timeout").fetchone() == ("60000",)
+        frozen.execute("SET tcp_user_timeout = '1s'; SELECT pg_advisory_xact_lock(1)")
+        frozen.pgconn.send_query(b"SELECT repeat('x', 50000000)")
+        site.sql("SET lock_timeout = '1min'; SELECT pg_advisory_xact_lock(1)")
+        frozen.close()
+
+
+def test_no_query_uses_copy_inside_which_a_frozen_process_would_keep_its_locks():
+    queries = [path.read_text("utf-8") for path in Path(stream.__file__).parent.rglob("*.sql")]
+    assert queries
+    assert not [query for query in queries if "FROM STDIN" in query.upper()]
 
 
 class UnluckyAnalyst(Analyst):
