@@ -78,13 +78,19 @@ def _reading(rig):
         name: running.server(rig.disk / name) for name in ("postgres", "kafka")
     }
     for name, root in roots.items():
+        megabytes = []
         for process in (root, *root.children(recursive=True)):
             with suppress(psutil.NoSuchProcess):
                 memory = process.memory_info()
-                reading[f"{name}: private MB"] += (memory.rss - memory.shared) / 1e6
+                megabytes.append((memory.rss - memory.shared) / 1e6)
                 if name == "up":
                     reading["up: open files"] += process.num_fds()
                     reading["up: threads"] += process.num_threads()
+        if name == "postgres":  # Its sum rises and falls with the pools, each connection being a process.
+            reading["postgres: processes"] = len(megabytes)
+            reading["postgres: private MB of the largest"] = max(megabytes)
+        else:
+            reading[f"{name}: private MB"] = sum(megabytes)
     places = ("temporary/**/*", "home/spool/**/*", "home/**/.draft-*")
     reading["temporary files"] = sum(1 for place in places for _ in rig.disk.glob(place))
     reading["log lines"] = (rig.site.folder / "mediawatch.log").read_bytes().count(b"\n")
