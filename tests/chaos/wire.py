@@ -13,7 +13,7 @@ from deploy.service import HOST
 PATIENCE_SECONDS = 600
 WRITE = re.compile(rb"(INSERT|UPDATE)(?: 0)? [1-9]\d*\0")
 SEAL = b"SEAL"
-SEALING = re.compile(rb"T.{4}\0\2entry\0.{18}key\0", re.DOTALL)
+SEALING = re.compile(rb"T.{4}\x00\x02entry\0.{18}key\0", re.DOTALL)
 """The two columns with which Postgres hands over the rows to seal."""
 
 
