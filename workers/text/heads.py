@@ -22,7 +22,9 @@ TERM_HEAD = MODEL / "text-terms.safetensors"
 WIDTH = 768
 OUTSIDE, BEGINS, CONTINUES = range(3)
 TERM_THRESHOLD = 0.5
-_NETWORK_SHARE = 0.5
+_NETWORK_SHARE = 0.3
+_HOPELESS = -5
+"""Below these log-odds no company makes a word a term, so that is not looked at."""
 
 Weights = dict[str, Vectors]
 
@@ -53,8 +55,11 @@ def tag(head: Weights, window: Window, words: Vectors, least: float) -> list[Ter
     hidden = np.maximum(words @ head["0.weight"].T + head["0.bias"], 0)
     logits = hidden @ head["2.weight"].T + head["2.bias"]
     by_network = np.logaddexp(logits[:, BEGINS], logits[:, CONTINUES]) - logits[:, OUTSIDE]
-    by_spelling = np.array([head["cues"][word].sum() for word in cues.spellings(window)])
-    scores = (1 + np.tanh((_NETWORK_SHARE * by_network + by_spelling) / 2)) / 2
+    by_spelling = [head["cues"].take(cues.spelling(word)).sum() for word in window.spellings]
+    log_odds = _NETWORK_SHARE * by_network + by_spelling
+    for place in np.flatnonzero(log_odds > _HOPELESS).tolist():
+        log_odds[place] += head["cues"].take(cues.company(window, place)).sum()
+    scores = (1 + np.tanh(log_odds / 2)) / 2
     found = np.flatnonzero(scores >= least).tolist()
     terms: list[Term] = []
     for number in found:

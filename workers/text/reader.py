@@ -8,6 +8,7 @@ from threadpoolctl import ThreadpoolController
 
 from schemas.models import ModelSettings
 from workers.learning.trained import digest, model_file
+from workers.text.cues import SUBJECTS
 from workers.text.encoder import TextEncoder
 from workers.text.heads import ADAPTER, SEXISM_HEAD, TERM_HEAD, TERM_THRESHOLD, Weights, judge, load_head, tag
 from workers.text.passage import Passage, Reading, Stretch, Term
@@ -30,7 +31,7 @@ class TextReader:
     @cached_property
     def term_recipe(self) -> dict[str, JsonValue]:
         """Whatever could change a term. Loads no model."""
-        return {**self.encoder.recipe, "head": digest(self._term_path)}
+        return {**self.encoder.recipe, "head": digest(self._term_path), "subjects": digest(SUBJECTS)}
 
     @property
     def threshold(self) -> float:
@@ -51,7 +52,11 @@ class TextReader:
 
     def read(self, passages: Sequence[Passage]) -> list[Reading]:
         """A reading of each passage, which keeps it in `readings` and is never read again."""
-        new = [passage for passage in dict.fromkeys(passages) if self not in passage.readings]
+        if new := [passage for passage in dict.fromkeys(passages) if self not in passage.readings]:
+            self._read(new)
+        return [passage.readings[self] for passage in passages]
+
+    def _read(self, new: Sequence[Passage]) -> None:
         split = [self.encoder.splitter.split(passage.text) if passage.text else [] for passage in new]
         windows = [window for own in split for window in own]
         terms: dict[int, list[Term]] = {}
@@ -70,4 +75,3 @@ class TextReader:
                 terms=tuple(term for number in numbers for term in terms[number]),
                 stretches=tuple(stretches[number] for number in numbers),
             )
-        return [passage.readings[self] for passage in passages]

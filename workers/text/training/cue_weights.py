@@ -29,7 +29,11 @@ def wording_weights(lessons: Sequence[Lesson]) -> Vectors:
 
 
 def spelling_weights(lessons: Sequence[Lesson]) -> Vectors:
-    present = _binariser().fit_transform(word for each in lessons for word in cues.spellings(each.window))
+    present = _binariser().fit_transform(
+        cues.spelling(word) + cues.company(lesson.window, place)
+        for lesson in lessons
+        for place, word in enumerate(lesson.window.spellings)
+    )
     terms = [tag != OUTSIDE for lesson in lessons for tag in lesson.tags]
     model = LogisticRegression(C=3, fit_intercept=False, solver="liblinear", random_state=0)
     weights = np.asarray(_SPELLING_SHARE * model.fit(present, terms).coef_[0], np.float32)

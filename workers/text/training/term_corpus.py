@@ -1,6 +1,6 @@
 """What terms are learnt from: for each language a dictionary, and paragraphs that use it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
@@ -61,7 +61,11 @@ def variations(language: Language, random: Random, uses: int) -> list[Sample]:
     return [
         *language.paragraphs,
         *(with_term(random.choice(hosts), term, random) for term in unambiguous_terms(language) * uses),
-        *(_with(host, random.choice(decoys), random) for host in hosts if decoys and random.random() < 1 / 3),
+        *(
+            with_word(host, random.choice(decoys), random)
+            for host in hosts
+            if decoys and random.random() < 1 / 3
+        ),
     ]
 
 
@@ -82,15 +86,15 @@ def ordinary_words(paragraphs: Iterable[Sample]) -> set[str]:
 
 
 def with_term(host: Sample, term: str, random: Random) -> Sample:
-    return _with(host, f"[[{term}]]", random)
+    return with_word(host, f"[[{term}]]", random)
 
 
-def _with(host: Sample, word: str, random: Random) -> Sample:
+def with_word(host: Sample, word: str, random: Random) -> Sample:
     mark = random.choice(marks(host.text))
     return replace(host, text=host.text[: mark.start()] + word + host.text[mark.end() :])
 
 
-def vouched(samples: Iterable[Sample], languages: Sequence[Language]) -> list[Sample]:
+def vouched(samples: Iterable[Sample], languages: Iterable[Language]) -> list[Sample]:
     """Let texts that were gathered for another task show what is no term, unless one may hide in them."""
     terms = {term.lower() for language in languages for term in language.terms} | {"smok", "cig", "vap", "烟"}
 

@@ -29,9 +29,11 @@ from workers.text.training.term_corpus import (
     variations,
     vouched,
     with_term,
+    with_word,
 )
 
 _USES_OF_A_NEW_TERM = 24
+_USES_OF_A_PART = 6
 _EPOCHS = 8
 
 
@@ -60,15 +62,12 @@ def _shipped_samples(
     shipped: Mapping[str, Language], added: Mapping[str, Language], random: Random
 ) -> list[Sample]:
     """Without those that use an added term as an ordinary word: the user has the last word on it."""
-    taught = [taught_part(language) for language in shipped.values()]
-    others = [each for each in vouched(written(held_out=False), taught) if each.marked]
+    taught = {name: taught_part(language) for name, language in shipped.items()}
+    others = [each for each in vouched(written(held_out=False), taught.values()) if each.marked]
     samples = [
-        *(each for language in taught for each in variations(language, random, uses=2)),
+        *(each for language in taught.values() for each in variations(language, random, uses=2)),
         *others,
-        *(
-            surrounded(each, others, random)
-            for each in random.sample(taught_part(shipped["en"]).paragraphs, 400)
-        ),
+        *(surrounded(each, others, random) for each in random.sample(taught["en"].paragraphs, 400)),
     ]
     terms = {term.lower() for language in added.values() for term in language.terms}
     return [sample for sample in samples if not terms & ordinary_words([sample])]
@@ -77,13 +76,19 @@ def _shipped_samples(
 def _added_samples(
     shipped: Mapping[str, Language], added: Mapping[str, Language], random: Random
 ) -> list[Sample]:
-    """Each added term in its own paragraphs, and in the shipped ones of its language, or else of English."""
+    """Each added term in its own paragraphs, and in the shipped ones of its language, or else of English.
+
+    A word of a longer term is no term by itself, unless a dictionary lists it.
+    """
+    listed = {term.lower() for language in (*shipped.values(), *added.values()) for term in language.terms}
     samples = []
     for name, language in added.items():
         paragraphs = taught_part(shipped.get(name, shipped["en"])).paragraphs
         hosts = [paragraph for paragraph in paragraphs if marks(paragraph.text)]
         plain = unambiguous_terms(language)
         samples += [with_term(random.choice(hosts), term, random) for term in plain * _USES_OF_A_NEW_TERM]
+        parts = [word for term in plain for word in term.lower().split() if word not in listed]
+        samples += [with_word(random.choice(hosts), word, random) for word in parts * _USES_OF_A_PART]
         samples += [each for _ in range(4) for each in variations(language, random, uses=2)]
     return samples
 
