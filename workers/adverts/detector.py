@@ -10,6 +10,7 @@ from schemas.models import ModelSettings
 from workers.adverts.blanks import MOST_INKED, is_blank
 from workers.adverts.creatives import fingerprint
 from workers.adverts.heads import head_file
+from workers.cores import on_all_cores
 from workers.encoders import Encoders
 from workers.learning.heads import Head, Numbers
 from workers.learning.lessons import Judge, described
@@ -49,7 +50,8 @@ class AdvertDetector:
         self.card = self._judge.card
 
     def detect(self, subjects: Sequence[Picture]) -> list[list[Detection]]:
-        printed = [page for page in subjects if not is_blank(page.image)]
+        blanks = on_all_cores(is_blank, [page.image for page in subjects])
+        printed = [page for page, blank in zip(subjects, blanks, strict=True) if not blank]
         scores = dict(zip(printed, map(probability, self._method.log_odds(printed)), strict=True))
         return [[self._detection(page, scores.get(page, 0.0))] for page in subjects]
 

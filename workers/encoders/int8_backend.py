@@ -6,8 +6,9 @@ import numpy as np
 from pydantic import JsonValue
 
 from schemas.models import ModelSettings
+from workers.cores import on_all_cores
 from workers.encoders.backbones import CLIP, SIGLIP, Backbone
-from workers.encoders.openvino import convert, infer_each, load_int8, quantise, weight_bits
+from workers.encoders.openvino import convert, load_int8, quantise, weight_bits
 from workers.encoders.pixels import Pixels
 from workers.picture import Vectors
 
@@ -33,12 +34,11 @@ class Int8Backend:
     def __init__(self, backbone: Backbone, settings: ModelSettings) -> None:
         recipe: JsonValue = [str(backbone), int8_recipe(backbone)]
         name = backbone.name.split("/")[1].replace(".", "-")
-        self._model = load_int8(name, recipe, lambda: _build(backbone, settings), settings)
-        self._cores: int = self._model.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
-        self.batch_size = _PICTURES_PER_CORE * self._cores
+        self._network = load_int8(name, recipe, lambda: _build(backbone, settings), settings)
+        self.batch_size = _PICTURES_PER_CORE * self._network.at_once
 
     def encode(self, pixels: Pixels, outputs: int = 1) -> list[Vectors]:
-        shares = infer_each(self._model, np.array_split(pixels, min(self._cores, len(pixels))))
+        shares = on_all_cores(self._network, np.array_split(pixels, min(self._network.at_once, len(pixels))))
         return [np.concatenate([share[number] for share in shares]) for number in range(outputs)]
 
 

@@ -18,7 +18,7 @@ from pydantic import JsonValue
 from schemas.cache import cache_folder
 from schemas.models import ModelSettings
 from workers.cores import usable_cores
-from workers.picture import Vectors
+from workers.encoders.network import Network
 
 if TYPE_CHECKING:
     import torch
@@ -86,9 +86,7 @@ def quantise(
     )
 
 
-def load_int8(
-    name: str, recipe: JsonValue, build: Callable[[], "Model"], settings: ModelSettings
-) -> "CompiledModel":
+def load_int8(name: str, recipe: JsonValue, build: Callable[[], "Model"], settings: ModelSettings) -> Network:
     """Compile the model that `recipe` describes. Only the first process ever to ask calls `build`."""
     from openvino import save_model
 
@@ -100,17 +98,7 @@ def load_int8(
     identity = _short_hash([recipe, weight_bits(), version("openvino"), version("nncf")])
     folder = cache_folder() / "int8" / f"{name}-{identity}"
     _make_once(folder, save)
-    return _compile(folder / "model.xml", settings)
-
-
-def infer_each(model: "CompiledModel", inputs: Sequence[Any]) -> list[tuple[Vectors, ...]]:
-    """The outputs for each input. An input runs on one core, so give at least as many as there are cores."""
-    requests = [model.create_infer_request() for _ in inputs]
-    for request, each in zip(requests, inputs, strict=True):
-        request.start_async(each, share_inputs=True)
-    for request in requests:
-        request.wait()
-    return [request.results.to_tuple() for request in requests]
+    return Network(_compile(folder / "model.xml", settings))
 
 
 def _compile(path: Path, settings: ModelSettings) -> "CompiledModel":

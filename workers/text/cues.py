@@ -34,7 +34,7 @@ def spelling(word: str) -> Cues:
 
 
 def company(window: Window, place: int) -> Cues:
-    """A word's start, paired with each word near it and each subject of the window, and with its neighbours."""
+    """A word's start, paired with its neighbours, the words near it and the subjects of the window."""
     words = dict(enumerate(window.spellings, -place))
     near = [word for step, word in words.items() if abs(step) <= _REACH]
     subjects = [subject for word in window.spellings for subject in _subjects_of(word)]

@@ -8,7 +8,7 @@ from pydantic import JsonValue
 
 from schemas.models import ModelSettings
 from workers.encoders.backbones import XLM_ROBERTA, folder
-from workers.encoders.openvino import convert, infer_each, load_int8, quantise, weight_bits
+from workers.encoders.openvino import convert, load_int8, quantise, weight_bits
 from workers.learning.trained import digest
 from workers.picture import Vectors
 from workers.text.embeddings import Embeddings
@@ -36,8 +36,8 @@ def recipe() -> dict[str, JsonValue]:
 
 
 def load(adapter: Path, identity: JsonValue, settings: ModelSettings) -> Callable[[Vectors], Vectors]:
-    model = load_int8("xlm-roberta", identity, lambda: _build(adapter, settings), settings)
-    return lambda embedded: infer_each(model, [embedded])[0][0]
+    network = load_int8("xlm-roberta", identity, lambda: _build(adapter, settings), settings)
+    return lambda embedded: network(embedded)[0]
 
 
 def _build(adapter: Path, settings: ModelSettings) -> "Model":

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,11 +9,8 @@ from PIL import ImageOps
 from PIL.Image import Image, Resampling, fromarray
 
 from schemas.models import ModelSettings
-from workers.encoders.openvino import infer_each
+from workers.encoders.network import Network
 from workers.media.ocr.networks import Pixels, load_network
-
-if TYPE_CHECKING:
-    from openvino import CompiledModel
 
 _FINDER = "PP-OCRv6_det_small.onnx"
 _TURNER = "ch_ppocr_mobile_v2.0_cls_mobile.onnx"
@@ -38,7 +34,7 @@ class LineFinder:
         scale = min(1, (_FINDING_PIXELS / image.width / image.height) ** 0.5)
         width, height = (max(1, round(side * scale / _FINDING_STEP)) * _FINDING_STEP for side in image.size)
         small = np.asarray(image.resize((width, height), Resampling.BILINEAR))
-        [(ink,)] = infer_each(self._finder, [small[None]])
+        [ink] = self._finder(small[None])
         boxes, _ = DBPostProcess(box_thresh=0.5, unclip_ratio=1.6, use_dilation=True)(ink, (height, width))
         return np.asarray(boxes.reshape(-1, 4, 2) * (image.width / width, image.height / height), np.float32)
 
@@ -50,15 +46,14 @@ class LineFinder:
         return votes > _CLEAR_VOTE * len(longest)
 
     def _upside_down(self, lines: Sequence[Image]) -> float:
-        answers = infer_each(self._turner, [np.asarray(line)[None] for line in lines])
-        return sum(float(chances[0, 1]) for (chances,) in answers)
+        return sum(float(self._turner(np.asarray(line)[None])[0][0, 1]) for line in lines)
 
     @cached_property
-    def _finder(self) -> "CompiledModel":
+    def _finder(self) -> Network:
         return load_network(_FINDER, self._settings)
 
     @cached_property
-    def _turner(self) -> "CompiledModel":
+    def _turner(self) -> Network:
         return load_network(_TURNER, self._settings)
 
 

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 import workers.encoders.openvino  # noqa: F401  (switches OpenVINO's telemetry off)
 from schemas.models import ModelSettings
 from workers.cores import usable_cores
+from workers.encoders.network import Network
 
 if TYPE_CHECKING:
-    from openvino import CompiledModel, Model
+    from openvino import Model
 
 Pixels = NDArray[np.uint8]
 """Rows by columns by RGB."""
@@ -29,7 +30,7 @@ def read_network(name: str) -> "Model":
     return steps.build()
 
 
-def load_network(name: str, settings: ModelSettings) -> "CompiledModel":
+def load_network(name: str, settings: ModelSettings) -> Network:
     """In the precision that is fastest here, on all cores. Callers take turns, so memory does not grow."""
     from openvino import Core
 
@@ -38,4 +39,4 @@ def load_network(name: str, settings: ModelSettings) -> "CompiledModel":
         "ENABLE_CPU_PINNING": False,
         "CPU_RUNTIME_CACHE_CAPACITY": 500,  # every size of picture gets kernels of its own
     }
-    return Core().compile_model(read_network(name), "CPU", options)
+    return Network(Core().compile_model(read_network(name), "CPU", options))

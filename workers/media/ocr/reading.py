@@ -15,11 +15,13 @@ from pydantic import JsonValue
 
 from schemas.models import ModelSettings
 from workers.cores import on_all_cores
+from workers.encoders.network import Network
 from workers.encoders.openvino import load_int8, quantise
 from workers.media.ocr.networks import Pixels, read_network
+from workers.picture import Vectors
 
 if TYPE_CHECKING:
-    from openvino import CompiledModel, Model
+    from openvino import Model
 
 _READER = "PP-OCRv6_rec_small.onnx"
 _HEIGHT = 48
@@ -51,10 +53,10 @@ class LineReader:
         return [texts[place] for place in np.argsort(widest_first)]
 
     def _read(self, line: Pixels) -> str:
-        request = self._network.create_infer_request()
-        request.start_async(_fitted(line))
-        request.wait()
-        (likelihoods,) = request.get_output_tensor().data  # megabytes, so it is read in place
+        with self._network.lending(_fitted(line)) as (output,):  # megabytes, so it is read in place
+            return self._text_of(output[0])
+
+    def _text_of(self, likelihoods: Vectors) -> str:
         # A character lasts one step or several, and the first class stands for a gap.
         likelihoods[likelihoods[:, 0] < _SURE_GAP, 0] = 0
         likeliest = likelihoods.argmax(axis=1)
@@ -70,7 +72,7 @@ class LineReader:
         return ["", *listed.splitlines(), " "]
 
     @cached_property
-    def _network(self) -> "CompiledModel":
+    def _network(self) -> Network:
         recipe: JsonValue = [version("rapidocr"), _READER, _SMOOTHING, *_KEPT_IN_FLOAT]
         return load_int8("ocr", recipe, _build, self._settings)
 
