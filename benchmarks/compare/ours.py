@@ -25,6 +25,8 @@ from tests.sites import Site, eventually
 FEED = "benchmark"
 _BURST_S = 0.15
 """`analyze` prints a whole batch within this time."""
+_STREAMED_COPIES = 2
+"""Unlike a round of `analyze`, a streamed one starts and ends with idle agents. A longer one is steadier."""
 _IDLE = "SELECT true WHERE NOT EXISTS (SELECT FROM state.pending)"
 _SPAN = """
 SELECT extract(epoch FROM max(finished_at) - min(received_at))::float8 FROM audit.items WHERE item = ANY(%s)
@@ -38,8 +40,9 @@ def installation() -> Iterator[Site]:
         yield site
 
 
-def _laps(site: Site, files: Sequence[Path], rounds: int) -> list[list[Path]]:
-    return [list(fresh_copies(lap, site.folder)) for lap in [first_quarters(2, files), *[files] * rounds]]
+def _laps(site: Site, files: Sequence[Path], rounds: int, copies: int = 1) -> list[list[Path]]:
+    laps = [first_quarters(2, files), *[[*files] * copies] * rounds]
+    return [list(fresh_copies(lap, site.folder)) for lap in laps]
 
 
 def analyze(site: Site, files: Sequence[Path], rounds: int) -> list[Round]:
@@ -70,10 +73,11 @@ class Running:
         self._site, self._connection, self._client = site, connection, client
 
     def run(self, files: Sequence[Path], rounds: int) -> list[Round]:
-        return [self.run_once(lap) for lap in _laps(self._site, files, rounds)][1:]
+        return [self.run_once(lap) for lap in _laps(self._site, files, rounds, _STREAMED_COPIES)][1:]
 
     def http(self, files: Sequence[Path], rounds: int) -> list[Round]:
-        return [self._round(self._upload(lap)) for lap in _laps(self._site, files, rounds)][1:]
+        laps = _laps(self._site, files, rounds, _STREAMED_COPIES)
+        return [self._round(self._upload(lap)) for lap in laps][1:]
 
     def run_once(self, files: Sequence[Path]) -> Round:
         return self._round([UUID(line["item"]) for line in self._site.lines("run", "--feed", FEED, *files)])

@@ -1,6 +1,8 @@
 """The other ways to run our networks. As with ours, a call takes one core, and each core gets calls."""
 
+import re
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +18,8 @@ Load = Callable[[], "torch.nn.Module"]
 Run = Callable[[NDArray[Any]], list[Vectors]]
 Runtime = Callable[[str, Load, NDArray[Any]], Run]
 """Takes a network's unique name, its loader and an example of its input."""
+_FRAIL = re.compile(r"layer\.[0-5]/output/dense|blocks\.([6-9]|1[01])/mlp/(c_proj|fc2)")
+"""The layers that suffer most from rounding. With them in float, the error is about that of our int8."""
 
 
 def torch_in(precision: str) -> Runtime:
@@ -37,12 +41,13 @@ def torch_in(precision: str) -> Runtime:
     return runtime
 
 
-def onnx_int8(name: str, load: Load, example: NDArray[Any]) -> Run:
+def onnx_int8(name: str, load: Load, example: NDArray[Any], *, is_mixed: bool = False) -> Run:
     """Quantised dynamically, as ONNX Runtime's manual advises for transformers."""
     import onnxruntime
 
-    path = CACHE / f"{name}.onnx"
+    path = CACHE / f"{name}{'-mixed' * is_mixed}.onnx"
     if not path.exists():
+        import onnx
         import torch
         from onnxruntime.quantization import quantize_dynamic
 
@@ -57,7 +62,8 @@ def onnx_int8(name: str, load: Load, example: NDArray[Any]) -> Run:
             dynamic_axes={"input": free},
             dynamo=False,
         )
-        quantize_dynamic(exact, rounded, ["MatMul", "Gemm"], per_channel=True)
+        kept = [node.name for node in onnx.load(exact).graph.node if is_mixed and _FRAIL.search(node.name)]
+        quantize_dynamic(exact, rounded, ["MatMul", "Gemm"], per_channel=True, nodes_to_exclude=kept)
         exact.unlink()
         rounded.rename(path)
     onnxruntime.disable_telemetry_events()
@@ -71,5 +77,6 @@ PLAIN = "plain"
 RUNTIMES: dict[str, Runtime] = {
     PLAIN: torch_in("float32"),
     "torch-bf16": torch_in("bfloat16"),
+    "onnx-mixed": partial(onnx_int8, is_mixed=True),
     "onnx-int8": onnx_int8,
 }

@@ -40,7 +40,7 @@ def split(job: Job[Message]) -> list[Message]:
 def _share_of_portion(message: Message | None) -> float:
     match message:
         case Scan():
-            return 1 / 16
+            return 1 / 32
         case Post():
             return (len(message.text) + 100) / 50_000 + len(message.pictures) / 16
         case Segment(piece=Piece(duration_s=duration_s)):
