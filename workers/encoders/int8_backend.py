@@ -1,5 +1,6 @@
 """An image tower run by OpenVINO in int8."""
 
+from math import ceil
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from openvino import Model
 
 _PICTURES_PER_CORE = 10
+_PICTURES_PER_CALL = {CLIP: 10, SIGLIP: 2}
+"""About 500 patches. More are no faster, and take more memory."""
 _SMOOTHING = {CLIP: 0.4, SIGLIP: 0.5}
 _LAYOUT = {CLIP: "lean 1", SIGLIP: "lean 2"}
 """Names the arrangement in lean_towers.py, whose every change moves the rounding."""
@@ -35,10 +38,13 @@ class Int8Backend:
         recipe: JsonValue = [str(backbone), int8_recipe(backbone)]
         name = backbone.name.split("/")[1].replace(".", "-")
         self._network = load_int8(name, recipe, lambda: _build(backbone, settings), settings)
+        self._per_call = _PICTURES_PER_CALL[backbone]
         self.batch_size = _PICTURES_PER_CORE * self._network.at_once
 
     def encode(self, pixels: Pixels, outputs: int = 1) -> list[Vectors]:
-        shares = on_all_cores(self._network, np.array_split(pixels, min(self._network.at_once, len(pixels))))
+        cores = self._network.at_once
+        calls = cores * ceil(len(pixels) / self._per_call / cores)
+        shares = on_all_cores(self._network, np.array_split(pixels, min(calls, len(pixels))))
         return [np.concatenate([share[number] for share in shares]) for number in range(outputs)]
 
 

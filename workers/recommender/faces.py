@@ -1,19 +1,16 @@
 """Find the face in a frame, with BlazeFace, and its landmarks, with Face Mesh. Neither says whose it is."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from schemas.models import ModelSettings
+from workers.encoders.network import Network
 from workers.encoders.pixels import Pixels
 from workers.picture import Vectors
 from workers.recommender.mediapipe import FAR, MESH, NEAR, RELEASE, face_model
-
-if TYPE_CHECKING:
-    from openvino import InferRequest
 
 CROP_SIDE = 112
 RECIPE = f"{RELEASE}: {NEAR}, {FAR}, {MESH} twice; eyes level in {CROP_SIDE} pixels"
@@ -35,7 +32,7 @@ class Face:
 
 
 class _Detector:
-    def __init__(self, model: "InferRequest", side: int, anchors_by_stride: dict[int, int]) -> None:
+    def __init__(self, model: Network, side: int, anchors_by_stride: dict[int, int]) -> None:
         self._model, self._side = model, side
         grids = {
             stride: np.mgrid[stride // 2 : side : stride, stride // 2 : side : stride]
@@ -54,7 +51,7 @@ class _Detector:
         width, height = (max(1, round(side * scale)) for side in frame.shape[1::-1])
         square = np.zeros((self._side, self._side, 3), np.float32)
         square[:height, :width] = cv2.resize(frame, (width, height), interpolation=cv2.INTER_AREA)
-        shapes, logits = (output[0] for output in _infer(self._model, square / 127.5 - 1))
+        shapes, logits = (output[0] for output in self._model(square[None] / 127.5 - 1))
         likely = logits[:, 0] > _LEAST_LOGIT
         shapes = shapes[likely]
         places = [shapes[:, :2] + self._anchors[likely], shapes[:, 2:3], shapes[:, 6:8] - shapes[:, 4:6]]
@@ -85,7 +82,7 @@ class FaceFinder:
         """The mesh must see a face too: in the detector's box, and again in the box of its own landmarks."""
         for _ in range(2):
             view = _view(centre, eyes * 1.5 * size / np.linalg.norm(eyes), _MESH_SIDE)
-            points, presence = _infer(self._mesh, _cut(frame, view, _MESH_SIDE).astype(np.float32) / 255)
+            points, presence = self._mesh(_cut(frame, view, _MESH_SIDE)[None].astype(np.float32) / 255)
             if presence.item() < _LEAST_PRESENCE:
                 return None
             points = points.reshape(-1, 3)
@@ -113,13 +110,9 @@ def _cut(frame: Pixels, view: NDArray[np.float64], side: int) -> Pixels:
     return cut
 
 
-def _compile(name: str, settings: ModelSettings) -> "InferRequest":
+def _compile(name: str, settings: ModelSettings) -> Network:
     from openvino import Core
 
     # They are too small to gain from a second thread.
     options = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False, "INFERENCE_PRECISION_HINT": "f32"}
-    return Core().compile_model(face_model(name, settings), "CPU", options).create_infer_request()
-
-
-def _infer(model: "InferRequest", picture: NDArray[Any]) -> tuple[Vectors, ...]:
-    return tuple(model.infer(picture[None], share_inputs=True).to_tuple())
+    return Network(Core().compile_model(face_model(name, settings), "CPU", options))

@@ -62,9 +62,7 @@ class ReactionReader:
         # One thread: on work this small, a second only spins, and takes a core from the other agents.
         cv2.setNumThreads(1)
         alone = settings.model_copy(update={"threads": 1})
-        self._network = load_int8(
-            "resnet18-change", recipe, lambda: _build(model, settings), alone
-        ).create_infer_request()
+        self._network = load_int8("resnet18-change", recipe, lambda: _build(model, settings), alone)
         self._sift, self._matcher = cv2.SIFT.create(_MOST_KEYPOINTS), cv2.BFMatcher()
 
     def look(self, frame: Image) -> Look | str:
@@ -85,7 +83,7 @@ class ReactionReader:
         return Reaction(lift, look.expression, change, matches, self.encoder, self._recipe)
 
     def encode(self, change: Pixels) -> Vectors:
-        features: Vectors = self._network.infer(change[None])[0][0]
+        features: Vectors = self._network(change[None])[0][0]
         return features
 
     def _matches(self, previous: Look, look: Look) -> int:
