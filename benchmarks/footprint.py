@@ -13,7 +13,7 @@ from benchmarks.compare.rounds import PeakMemory, descendants, used_megabytes
 from benchmarks.compare.workloads import USUAL, first_quarters, fresh_copies
 from tests import samples
 
-SETTLING_SECONDS = 10
+SETTLING_SECONDS = 30
 
 
 def main(data: Path, idle_seconds: float = 60, scale: float = 1) -> None:
