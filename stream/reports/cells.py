@@ -15,13 +15,16 @@ def plain_cell(cell: object) -> object:
 
 
 def json_text(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, default=_jsonable)
+    """JSON has no NaN or infinity, so they become strings, as in Postgres's own `to_json`."""
+    return json.dumps(
+        json.loads(json.dumps(value, default=_jsonable), parse_constant=str), ensure_ascii=False
+    )
 
 
 def _jsonable(value: object) -> object:
     match value:
         case Decimal():
-            return int(value) if value == value.to_integral_value() else float(value)
+            return int(value) if value.is_finite() and value == value.to_integral_value() else float(value)
         case date() | time():
             return value.isoformat()
         case timedelta():
