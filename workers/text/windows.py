@@ -18,6 +18,8 @@ PREPROCESSING = f"cleaning 1, windows of {WINDOW_TOKENS} tokens"
 VOCABULARY = replace(XLM_ROBERTA, files=("sentencepiece.bpe.model",))
 """The same tokens as `tokenizer.json` gives, in a fifth of the memory."""
 START, PAD, END, UNKNOWN = range(4)
+_LONGEST_WORD = 200
+"""Spellings are cached, so a longer one is cut."""
 # "_" parts a hashtag's words, and the tokenizer would join the words round a control character.
 _AS_SPACES = dict.fromkeys([*b"_", *range(32), *range(127, 160)], " ")
 
@@ -74,7 +76,7 @@ class Splitter:
                     word_tokens=[
                         (firsts[n] - low + 1, last - low + 1) for n, last in zip(inside, lasts, strict=True)
                     ],
-                    spellings=[cleaned.text[slice(*spans[n])].lower() for n in inside],
+                    spellings=[cleaned.text[slice(*spans[n])][:_LONGEST_WORD].lower() for n in inside],
                 )
             )
             low = high

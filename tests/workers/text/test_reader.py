@@ -80,6 +80,8 @@ def test_head_of_another_adapter_is_refused(tmp_path):
     [
         ("We had smoked salmon, then a cigar", ["cigar"]),
         ("Hand me that pipe wrench", []),
+        ("They should stop smoking crack", []),
+        ("The dryer is smoking and the fire alarm is on", []),
         ("A Dohány utcában lakom", []),
         ("Nincs elég dohányom a lakbérre", []),
     ],
