@@ -1,6 +1,5 @@
 """Where a page's lines of print are, and which way up they lie."""
 
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -42,11 +41,11 @@ class LineFinder:
         """The longest lines vote, both ways up: asked line by line, the classifier overturns good ones."""
         longest = cut(image, boxes[np.argsort(-np.ptp(boxes[..., 0], axis=1))[:_VOTING_LINES]])
         middles = [ImageOps.fit(fromarray(line), _VOTING_SIZE) for line in longest]
-        votes = self._upside_down(middles) - self._upside_down([line.rotate(180) for line in middles])
+        votes = sum(self._upside_down(line) - self._upside_down(line.rotate(180)) for line in middles)
         return votes > _CLEAR_VOTE * len(longest)
 
-    def _upside_down(self, lines: Sequence[Image]) -> float:
-        return sum(float(self._turner(np.asarray(line)[None])[0][0, 1]) for line in lines)
+    def _upside_down(self, line: Image) -> float:
+        return float(self._turner(np.asarray(line)[None])[0][0, 1])
 
     @cached_property
     def _finder(self) -> Network:
