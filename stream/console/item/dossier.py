@@ -41,6 +41,7 @@ class Facts:
     erased: bool
     expired: bool
     """Retention has deleted its files, and left its text."""
+    held: bool
     flags: list[str]
     """The tasks whose flags stand."""
 

@@ -3,6 +3,7 @@ SELECT item, feed, kind, status, reason, source, part, title, source_id, author,
     CASE WHEN record.has_files(item) THEN media ELSE '{}' END AS media, post, duration_s, aired_at, received_at,
     coalesce((SELECT text FROM audit.texts WHERE item = items.item LIMIT 1), '') AS text,
     'all' = ANY (scopes) AS erased, 'media' = ANY (scopes) AS expired,
+    EXISTS (SELECT FROM record.held_items WHERE item = %(item)s) AS held,
     ARRAY(SELECT task FROM state.flags WHERE item = items.item AND stands ORDER BY task) AS flags
 FROM audit.items, LATERAL (SELECT ARRAY(SELECT scope FROM record.erasures WHERE item = items.item)) AS gone (scopes)
 WHERE item = %(item)s;

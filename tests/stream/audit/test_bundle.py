@@ -13,6 +13,7 @@ from schemas.errors import ServiceError, UsageError
 from stream.audit.bundle import write_bundle
 from stream.audit.bundle_check import BundleCheck
 from stream.audit.erasure import erase_items
+from stream.audit.holds import hold_items
 from tests.audit_trail import post, review
 from tests.records import commit, seconds, segment
 from tests.samples import write_picture, write_video
@@ -65,6 +66,16 @@ def test_an_incident_across_two_segments_verifies_on_a_machine_with_no_services(
         "and not by" in Site(elsewhere).call("verify", "../case.zip", "--signer", "a" * 64, status=1).stdout
     )
     assert list(elsewhere.iterdir()) == []
+
+
+def test_the_summary_shows_holds_and_reviews_in_plain_words(archive):
+    commit(archive, posted := post(archive))
+    review(archive, posted[0])
+    with archive.database.connection() as transaction:
+        hold_items(transaction, [posted[0].id], by="ada", reason="case 12")
+    summary = export(archive, posted[0].id)["summary.html"].decode()
+    assert "case 12" in summary
+    assert "whole item" in summary
 
 
 def test_any_changed_added_or_removed_member_fails(site, archive, tmp_path):

@@ -8,6 +8,7 @@ from PIL import Image
 
 from schemas.messages import Origin, Post
 from stream.audit.erasure import erase_items
+from stream.audit.holds import hold_items
 from stream.store.acceptance import accept
 from stream.system import open_system
 from tests import holdings, records, samples, web
@@ -144,6 +145,14 @@ def test_a_terms_span_can_be_corrected_by_its_words(system, site, client):
         (2, 18, True)
     ]
     assert '<mark class="added">Rolling' in shown(client, f"/items/{item}")
+
+
+def test_a_held_item_says_so(system, client):
+    held, free = holdings.post(system, "one"), holdings.post(system, "another")
+    with system.database.connection() as transaction:
+        hold_items(transaction, [held], by="ada", reason=None)
+    assert "On hold" in shown(client, f"/items/{held}")
+    assert "On hold" not in shown(client, f"/items/{free}")
 
 
 def test_erased_and_pending_items_say_so(system, client):
