@@ -1,7 +1,7 @@
 """`search`."""
 
 from contextlib import closing
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -92,10 +92,11 @@ def _print_table(hits: "list[Hit]") -> None:
     from stream.cli.printing import place_of, print_table
 
     def row(hit: "Hit") -> list[object]:
-        place = place_of(hit.source or hit.title or "", hit.kind, hit.part).lstrip(", ")
-        second = "" if hit.second is None else f", second {hit.second:.0f}"
+        aired = hit.aired_at and f"{hit.aired_at.astimezone(UTC):%F %T} UTC"
+        place = place_of(hit.source or hit.title or aired or "", hit.kind, hit.part)
+        place += "" if hit.second is None else f", second {hit.second:.0f}"
         match = hit.excerpt if hit.similarity is None else f"picture, {hit.similarity:.3f}"
-        return [hit.item, hit.feed, place + second, ", ".join(hit.flags), match]
+        return [hit.item, hit.feed, place.lstrip(", "), ", ".join(hit.flags), match]
 
     if hits:
         print_table(["item", "feed", "place", "flagged", "match"], map(row, hits))

@@ -1,6 +1,7 @@
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from unicodedata import normalize
+from uuid import uuid4
 
 import numpy as np
 import pytest
@@ -9,8 +10,9 @@ from typer.testing import CliRunner
 
 from schemas.errors import UsageError
 from stream.cli import app
+from stream.cli.search import _print_table
 from stream.search import index, pictures, texts
-from stream.search.hits import Filters
+from stream.search.hits import Filters, Hit
 from tests import holdings, records
 from workers.analysis.jobs import Embedding
 
@@ -163,3 +165,12 @@ def test_the_command_finds_pictures_by_words_in_any_language_and_by_a_picture(ar
     assert [hit["item"] for hit in site.lines("search", "--picture", "example.jpg", "--limit", 1)] == [
         cigarette
     ]
+
+
+def test_the_command_places_a_live_segment_by_its_air_time(capsys):
+    aired_at = datetime(2026, 3, 1, 20, 15, tzinfo=UTC)
+    hit = Hit(
+        uuid4(), "tv", "segment", 1, "scored", None, None, None, aired_at, True, [], None, None, None, None
+    )
+    _print_table([replace(hit, second=2, similarity=0.3)])
+    assert "2026-03-01 20:15:00 UTC, second 2" in capsys.readouterr().out
