@@ -45,7 +45,9 @@ def agent(
     from schemas.settings import load_settings
     from stream.agents import run_agent
 
-    run_agent(load_settings(), kind, pulse)
+    settings = load_settings()
+    print(f"Starting a {kind} agent. Ctrl-C stops it.", file=sys.stderr)
+    run_agent(settings, kind, pulse)
 
 
 def status(as_json: AsJson = False) -> None:

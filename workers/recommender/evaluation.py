@@ -63,7 +63,8 @@ def evaluate(viewings: Sequence[Rated], most_k: int = 3) -> Evaluation:
 def viewers_of(viewings: Sequence[Rated], least: int) -> list[str]:
     viewers = list(dict.fromkeys(each.viewer for each in viewings))
     if len(viewers) < least:
-        raise UsageError(f"{len(viewers)} viewers have shown a face and rated an advert; {least} are needed")
+        have = "viewer has" if len(viewers) == 1 else "viewers have"
+        raise UsageError(f"{len(viewers)} {have} shown a face and rated an advert; {least} are needed")
     return viewers
 
 
