@@ -18,8 +18,8 @@ Load = Callable[[], "torch.nn.Module"]
 Run = Callable[[NDArray[Any]], list[Vectors]]
 Runtime = Callable[[str, Load, NDArray[Any]], Run]
 """Takes a network's unique name, its loader and an example of its input."""
-_FRAIL = re.compile(r"\d/(output/dense|mlp/c_proj|mlp/fc2)")
-"""Each block's last layer, which suffers most from rounding. Half of them in float are too few."""
+_FRAIL = re.compile(r"layer\.[0-5]/output/dense|blocks\.([6-9]|1[01])/mlp/(c_proj|fc2)")
+"""The layers that suffer most from rounding."""
 
 
 def torch_in(precision: str) -> Runtime:
