@@ -6,21 +6,20 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from unittest import mock
 
-from openvino import InferRequest
-
 from benchmarks.compare.peers import SETTINGS, jobs_of, score_jobs
 from schemas.values import Kind
 from workers.analysis import scans, segments
 from workers.analysis.decoding import decode_each
 from workers.analysis.detectors import Detectors
+from workers.cores import on_all_cores
+from workers.encoders.network import Network
 
 
 def limits(kind: Kind, files: Sequence[Path]) -> dict[str, float]:
     """It notes what one analysis asks of the decoders and the networks, and asks each again on all cores."""
     with (
         _noting(scans if kind == "scan" else segments, "decode_each") as decodings,
-        _noting(InferRequest, "infer") as waited,
-        _noting(InferRequest, "start_async") as started,
+        _noting(Network, "__call__") as inferences,
     ):
         count = len(list(score_jobs(Detectors(SETTINGS), jobs_of(kind, files))))
 
@@ -29,11 +28,7 @@ def limits(kind: Kind, files: Sequence[Path]) -> dict[str, float]:
             decode_each(*call.args)
 
     def infer() -> None:
-        requests = [call.args for call in waited.call_args_list + started.call_args_list]
-        for request, batch in requests:
-            request.start_async(batch, share_inputs=True)
-        for request, _ in requests:
-            request.wait()
+        on_all_cores(lambda call: Network.__call__(*call.args), inferences.call_args_list)
 
     spent = {"networks alone": _seconds(infer)}
     if decodings.called:
