@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pgvector import HalfVector
 from pydantic_core import to_json
 
-from workers.picture import Vectors
+if TYPE_CHECKING:
+    from pgvector import HalfVector
+
+    from workers.picture import Vectors
 
 
 def queries_beside(module_file: str) -> dict[str, str]:
@@ -30,5 +33,5 @@ def as_columns(rows: Iterable[Sequence[object]]) -> list[list[object]]:
     return [list(column) for column in zip(*rows, strict=True)]
 
 
-def as_vector(stored: HalfVector) -> Vectors:
+def as_vector(stored: "HalfVector") -> "Vectors":
     return stored.to_numpy().astype("float32")
