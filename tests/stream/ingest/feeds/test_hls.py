@@ -201,18 +201,21 @@ def test_each_packaging_gives_the_same_seconds_once(follow, web, tmp_path, packa
 
 
 @pytest.mark.parametrize(
-    ("playlist", "fault"),
+    ("path", "page", "fault"),
     [
-        ("<html>Log in</html>", "not an HLS playlist"),
-        ("#EXTM3U\n#EXTINF:soon,\n0.ts\n", "damaged"),
-        ('#EXTM3U\n#EXT-X-KEY:METHOD=SAMPLE-AES,URI="k"\n#EXTINF:2,\n0.ts\n', "DRM"),
-        ("#EXTM3U\n#EXTINF:2,\nfile:///0.ts\n", "not http"),
+        ("/a.m3u8", "<html>Log in</html>", "not an HLS playlist"),
+        ("/a.m3u8", "#EXTM3U\n#EXTINF:soon,\n0.ts\n", "damaged"),
+        ("/a.m3u8", '#EXTM3U\n#EXT-X-KEY:METHOD=SAMPLE-AES,URI="k"\n#EXTINF:2,\n0.ts\n', "DRM"),
+        ("/a.m3u8", "#EXTM3U\n#EXTINF:2,\nfile:///0.ts\n", "not http"),
+        ("/tv", '#EXTM3U\n#EXTINF:-1 tvg-id="one",One\none.m3u8\n', "list of channels"),
+        ("/tv", "#EXTM3U\n#EXTINF:0,One\none.ts\n", "list of channels"),
+        ("/tv", "\n<!DOCTYPE html><title>Watch live</title>", "web page"),
     ],
 )
-def test_a_playlist_that_cannot_be_played_names_its_fault(follow, web, playlist, fault):
-    web.pages["/a.m3u8"] = playlist
+def test_an_address_that_cannot_be_played_names_its_fault(follow, web, path, page, fault):
+    web.pages[path] = page
     with pytest.raises(FeedError, match=fault):
-        follow(video=f"{web.url}/a.m3u8").look()
+        follow(video=web.url + path).look()
 
 
 def test_a_low_latency_playlist_gives_its_whole_segments_at_their_times(follow, web, clips):
@@ -280,17 +283,3 @@ def test_a_variant_of_no_stated_size_is_not_taken_for_the_smallest(follow, web, 
         "#EXT-X-STREAM-INF:BANDWIDTH=5000000,RESOLUTION=1920x1080\nlive/index.m3u8\n"
     )
     assert len(follow(video=f"{web.url}/tv.m3u8").look()) == 1
-
-
-@pytest.mark.parametrize(
-    ("page", "fault"),
-    [
-        ('#EXTM3U\n#EXTINF:-1 tvg-id="one",One\none.m3u8\n', "list of channels"),
-        ("#EXTM3U\n#EXTINF:0,One\none.ts\n", "list of channels"),
-        ("\n<!DOCTYPE html><title>Watch live</title>", "web page"),
-    ],
-)
-def test_an_address_that_only_leads_to_the_stream_says_so(follow, web, page, fault):
-    web.pages["/tv"] = page
-    with pytest.raises(FeedError, match=fault):
-        follow(video=f"{web.url}/tv").look()
